@@ -1,0 +1,1 @@
+"""Tower without a terminal: missions, agents and the gate."""

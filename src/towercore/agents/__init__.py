@@ -1,0 +1,1 @@
+"""Runs agents: the supervisor, the protocols, briefings and the MCP server."""

@@ -1,0 +1,1 @@
+"""What Tower does unasked."""

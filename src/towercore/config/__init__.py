@@ -1,0 +1,1 @@
+"""The settings, their layers, and what `init` detects."""

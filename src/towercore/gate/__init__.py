@@ -1,0 +1,1 @@
+"""Decides what may land, tests it and lands it."""

@@ -1,0 +1,1 @@
+"""Locks, detached starts, time limits and ending process trees."""

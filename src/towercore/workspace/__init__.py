@@ -1,0 +1,1 @@
+"""A project, and the worktrees that Tower makes in it."""

@@ -1,0 +1,1 @@
+"""Tower's two faces: the command line and the control room."""
