@@ -35,6 +35,12 @@ class AgentSettings(Input):
     command: Many[str] = Field(default=(), description="The program and its arguments.")
     env: dict[str, str] = Field(default={}, description="Added to its environment.")
     model: Words | None = Field(default=None, description="The model to ask for; unset, the agent's own.")
+    package: Words | None = Field(default=None, description="What `npx` runs if the program is not on PATH.")
+    min_node: str = Field(default="0", pattern=r"^\d+(\.\d+)*$", description="The oldest Node it runs on.")
+    worker_mode: Words | None = Field(default=None, description="The ACP session mode for a worker.")
+    read_only_mode: Words | None = Field(default=None, description="The mode for a reviewer or a planner.")
+    read_only_env: dict[str, str] = Field(default={}, description="Laid over `env` for those two roles.")
+    login: Words | None = Field(default=None, description="The command that logs in, for Tower's hints.")
 
 
 class Check(Input):
