@@ -29,6 +29,8 @@ class Turn:
     """The tools that it offers this role, such as `tower_commit`."""
     attachments_dir: Path
     """Holds files sent to the agent, which it may read."""
+    session_cost_usd: float = 0
+    """The conversation's cost as the agent last gave it."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,13 @@ class Host(Protocol):
 
     def record(self, entry: Entry) -> None: ...
 
-    def used(self, *, cost_usd: float = 0, context: tuple[int, int] | None = None) -> None:
-        """`cost_usd` is what was spent since the last call; `context` is tokens used and available."""
+    def used(
+        self, *, cost_usd: float = 0, context: tuple[int, int] | None = None, session_cost_usd: float = 0
+    ) -> None:
+        """`cost_usd` is what was spent since the last call; `context` is tokens used and available.
+
+        `session_cost_usd`, unless it is zero, is to be kept for the next `Turn`.
+        """
 
     def settings(self) -> Settings | None:
         """The config as it is now, or None while it is broken."""

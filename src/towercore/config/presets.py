@@ -26,9 +26,10 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
         "command": ["codex-acp"],
         "package": "@agentclientprotocol/codex-acp@2.14.1",
         "min_node": "22.15",
-        # Codex forgets its mode when a conversation is loaded, and starts in this one.
-        "env": {"INITIAL_AGENT_MODE": "workspace-write"},
-        "read_only_env": {"INITIAL_AGENT_MODE": "read-only"},
+        # Without the grace, Codex gives Tower's tools one second to connect and then goes on without them.
+        "env": {
+            "CODEX_CONFIG": '{"mcp_optional_startup_grace_ms":30000,"tools":{"update_plan":{"enabled":true}}}'
+        },
         "worker_mode": "workspace-write",
         "read_only_mode": "read-only",
         "login": "codex login",
@@ -50,6 +51,7 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
         "env": {"OPENCODE_PERMISSION": '{"bash": "ask", "edit": "ask", "webfetch": "ask"}'},
         "worker_mode": "build",
         "read_only_mode": "build",
+        "tool_title": "tower_{tool}",
         "login": "opencode auth login",
     },
     "kimi": {
@@ -58,12 +60,15 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
         "min_node": "24.15",
         "worker_mode": "default",
         "read_only_mode": "plan",
+        "tool_title": "mcp__tower__{tool}",
         "login": "kimi login",
     },
     "qwen": {
         "command": ["qwen", "--acp"],
         "package": "@qwen-code/qwen-code@0.24.4",
         "min_node": "20",
+        # Otherwise the first prompt races Tower's tools, which connect in the background.
+        "env": {"QWEN_CODE_LEGACY_MCP_BLOCKING": "1", "QWEN_CODE_NO_RELAUNCH": "true"},
         "worker_mode": "default",
         "read_only_mode": "default",
         "login": "qwen",
@@ -82,8 +87,7 @@ def agent_settings(settings: Settings, name: str) -> AgentSettings:
     if not fields.get("command"):
         hint = f'Add `command = ["PROGRAM", "ARGUMENT"]` to `[agents.{name}]`.'
         raise TowerError(Code.CONFIG_INVALID, f"The agent `{name}` has no command.", hint)
-    for table in ("env", "read_only_env"):
-        fields[table] = {**preset.get(table, {}), **own.get(table, {})}
+    fields["env"] = {**preset.get("env", {}), **own.get("env", {})}
     if preset and fields["command"][0] != preset["command"][0]:
         fields["package"] = own.get("package")  # the preset's would not hold the operator's program
     return AgentSettings(**fields)

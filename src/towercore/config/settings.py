@@ -39,7 +39,10 @@ class AgentSettings(Input):
     min_node: str = Field(default="0", pattern=r"^\d+(\.\d+)*$", description="The oldest Node it runs on.")
     worker_mode: Words | None = Field(default=None, description="The ACP session mode for a worker.")
     read_only_mode: Words | None = Field(default=None, description="The mode for a reviewer or a planner.")
-    read_only_env: dict[str, str] = Field(default={}, description="Laid over `env` for those two roles.")
+    tool_title: Words | None = Field(
+        default=None,
+        description="For an agent that names a tool only in its title: the title of Tower's `{tool}`.",
+    )
     login: Words | None = Field(default=None, description="The command that logs in, for Tower's hints.")
 
 
