@@ -1,0 +1,67 @@
+"""Compares two texts. It needs no repository, so no setting or attribute can hide a change from it."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from pygit2 import Patch
+
+
+class Line(NamedTuple):
+    sign: str
+    """`+`, `-`, a space, or a backslash for Git's remark that the line above has no newline."""
+    old: int
+    new: int
+    """Line numbers, from 1. Negative on a side that does not have the line."""
+    text: str
+
+
+class Hunk(NamedTuple):
+    header: str
+    lines: list[Line]
+
+
+def hunks(old: bytes, new: bytes) -> list[Hunk]:
+    return [
+        Hunk(
+            hunk.header.rstrip(),
+            [
+                Line(line.origin, line.old_lineno, line.new_lineno, decoded(line.raw_content).rstrip("\n"))
+                if line.origin in "+- "
+                else Line("\\", -1, -1, "No newline at end of file")
+                for line in hunk.lines
+            ],
+        )
+        for hunk in _patch(old, new).hunks
+    ]
+
+
+def hunks_text(old: bytes, new: bytes) -> str:
+    """A unified diff from its first `@@` on."""
+    _header, marker, rest = _patch(old, new).data.partition(b"\n@@ ")
+    return decoded(marker[1:] + rest)
+
+
+def moved_line(old: bytes, new: bytes, line: int) -> int | None:
+    """Where a line of `old` is in `new`. None if it was changed or removed."""
+    shift = 0
+    for hunk in _patch(old, new, context=0).hunks:
+        # A hunk that only adds names the line that it comes after.
+        first = hunk.old_start if hunk.old_lines else hunk.old_start + 1
+        if line < first:
+            break
+        if line < first + hunk.old_lines:
+            return None
+        shift += hunk.new_lines - hunk.old_lines
+    return line + shift
+
+
+def decoded(content: bytes) -> str:
+    return content.decode("utf-8", "surrogateescape")
+
+
+def _patch(old: bytes, new: bytes, context: int = 3) -> "Patch":
+    from pygit2 import Patch
+    from pygit2.enums import DiffOption
+
+    flags = DiffOption.FORCE_TEXT | DiffOption.INDENT_HEURISTIC
+    return Patch.create_from(old, new, flag=flags, context_lines=context)
