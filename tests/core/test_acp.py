@@ -174,7 +174,7 @@ async def test_cost_is_counted_once_whether_or_not_the_agent_kept_count(driver, 
         (-32603, "API Error: 401", "`fake login`", False),
         (-32003, "Come back later", "Wait", True),
         (-32603, "429 Too Many Requests for this API key", "Wait", True),
-        (-32603, "The disk is on fire", "", False),
+        (-32603, "The disk is on fire", "send it a message", False),
     ],
 )
 async def test_a_failure_has_the_agents_words_and_the_fix(driver, script, code, words, fix, rate_limited):

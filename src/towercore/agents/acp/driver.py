@@ -90,7 +90,10 @@ class AcpDriver:
         for _ in range(_MOST_DENIALS):
             if self._stopping.is_set() or not (denial := self._consent.take_last_denial()):
                 break
+            self._updates.finish()
             reason = await session.prompt(f"{denial}\nGo on without it, or say why you cannot.")
+        if self._updates.broke_down:
+            raise Refusal(self._updates.last_words.strip() or "The turn ended in an error.")
         if reason in _EARLY_STOPS:
             self._updates.note(_EARLY_STOPS[reason])
             self._updates.last_words += f"\n{_EARLY_STOPS[reason]}"

@@ -105,6 +105,8 @@ class ToolCall:
         title = self._title.replace(f"{self._turn.cwd}/", "")
         if request.action in ("tower", "run"):
             title = request.subject
+        elif request.action == "edit" and request.paths:
+            title = f"Edit {', '.join(request.paths)}"
         entry = Entry(kind="tool", id=self.id, text=title[: limits.KIB], status="running")
         if self.ended:
             entry["status"] = "completed" if self.status == "completed" else "failed"

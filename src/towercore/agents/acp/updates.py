@@ -22,6 +22,8 @@ class Updates:
         self.last_words = ""
         self.acts = 0
         """Rises whenever the agent speaks or starts a tool."""
+        self.broke_down = False
+        """Codex ends a failed turn as it would any other, with the error as its last words."""
         self._calls: dict[str, ToolCall] = {}
         self._shown: dict[str, Entry] = {}
         self._ended: set[str] = set()
@@ -43,6 +45,9 @@ class Updates:
                 self._record(Entry(kind="plan", text="", steps=steps))
             case "usage_update":
                 self._use(update)
+            case "session_info_update":
+                if status := ((update.get("_meta") or {}).get("codex") or {}).get("threadStatus"):
+                    self.broke_down = status["type"] == "systemError"
 
     def tool_call(self, update: Json) -> ToolCall:
         """A permission request is an update too, and makes sense only with those before it."""
