@@ -44,10 +44,12 @@ def changes(git: Git, old: str, new: str) -> list[Change]:
 
 
 def line_counts(git: Git, old: str, new: str) -> dict[str, tuple[int, int]]:
-    """Lines added and removed, by path, with a rename as two paths. A binary file has none of either."""
-    rows = git("diff-tree", *_UNHIDDEN, "--no-renames", "--numstat", old, new, "--").fields
+    """Lines added and removed, by the path that `changes` gives. A binary file has none of either."""
+    fields = iter(git("diff-tree", *_UNHIDDEN, "--find-renames", "--numstat", old, new, "--").fields)
     counts = {}
-    for added, removed, path in (row.split("\t", 2) for row in rows):
+    for added, removed, path in (field.split("\t", 2) for field in fields):
+        if not path:  # a rename: its two paths follow
+            _, path = next(fields), next(fields)
         counts[path] = (0, 0) if added == "-" else (int(added), int(removed))
     return counts
 

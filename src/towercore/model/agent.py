@@ -53,6 +53,8 @@ class Agent(Record):
     hired: bool = False
     """False while `spawn` only holds its place."""
     briefed: bool = False
+    prompted: bool = False
+    """Whether the prompt of its latest turn reached it."""
     session_id: str | None = None
     crashes: int = 0
 

@@ -40,12 +40,18 @@ class Trial(Record):
     """The latest run of the checks that spoke for or against one tip."""
 
     tip: str
+    base: str
     definition: str
     receipt_id: str
     ok: bool
     combined_with: tuple[str, ...] = ()
-    failing_base: str | None = None
-    """The base commit, if it failed the same checks without this mission."""
+    base_failed: bool = False
+    """Whether the base failed the same checks without this mission."""
+
+    def condemns(self, tip: str | None, base: str, definition: str) -> bool:
+        """A failure outlasts a move of the base, unless the base was to blame."""
+        current = (self.tip, self.definition) == (tip, definition)
+        return current and not self.ok and (self.base == base or not self.base_failed)
 
 
 class Mission(Record):
@@ -83,11 +89,14 @@ class Mission(Record):
     rounds: int = 0
     sent_back_for: str | None = None
     reminded: bool = False
+    resolving: bool = False
+    """Set while conflict markers from a rework may be in its files."""
     cost_usd: float = 0
 
     merged_commit: str | None = None
     landed_receipt: str | None = None
     reconciled: bool = False
+    torn_down: bool = False
 
     @computed_field  # type: ignore[prop-decorator]
     @property

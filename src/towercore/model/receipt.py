@@ -4,6 +4,9 @@ from collections.abc import Collection
 
 from towercore.model.record import Record
 
+SETUP = "set-up"
+"""Stands in a receipt for the checks that could not run."""
+
 
 class CheckResult(Record):
     name: str
@@ -16,6 +19,16 @@ class CheckResult(Record):
     problem: str = ""
     seconds: float = 0
     log: str | None = None
+
+    @classmethod
+    def skip(cls, name: str) -> "CheckResult":
+        return cls(name=name, ok=True, skipped=True)
+
+    @property
+    def summary(self) -> str:
+        if self.skipped or not self.ok:
+            return self.problem or "skipped"
+        return f"{'' if self.count is None else f'{self.count} '}passed{' on a retry (flaky)' * self.flaky}"
 
 
 class Receipt(Record):

@@ -1,0 +1,1 @@
+"""Runs checks on a tree, and keeps the receipts."""

@@ -1,0 +1,109 @@
+"""One working tree: where it stands, and what is uncommitted in it."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from towercore.git import refs
+from towercore.git.run import Git
+
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
+_MOST_PATHSPECS = 200
+
+
+@dataclass(frozen=True)
+class Dirt:
+    path: str
+    """Ends in a slash for a nested repository, or a folder that is ignored whole."""
+    unstaged: bool
+    unmerged: bool = False
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Standing:
+    head: str | None
+    branch: str | None
+    dirt: tuple[Dirt, ...]
+
+
+class Checkout:
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        self.git = Git(self.path)
+
+    @cached_property
+    def git_dir(self) -> Path:
+        return Path(self.git("rev-parse", "--absolute-git-dir").text)
+
+    def standing(self) -> Standing:
+        return self._status("--ignore-submodules=none")
+
+    def dirt_near(self, paths: Collection[str]) -> tuple[Dirt, ...]:
+        """At least all that is changed, untracked or ignored at or under `paths`."""
+        narrowed = sorted(paths) if len(paths) <= _MOST_PATHSPECS else []
+        return self._status("--ignore-submodules=all", "--ignored=matching", "--", *narrowed).dirt
+
+    def _status(self, *options: str) -> Standing:
+        plain = (
+            "--porcelain=v2",
+            "-z",
+            "--branch",
+            "--no-ahead-behind",
+            "--no-renames",
+            "--untracked-files=all",
+        )
+        headers, dirt = {}, []
+        for entry in self.git("--literal-pathspecs", "status", *plain, *options).fields:
+            if entry[0] == "#":
+                _, name, value = entry.split(" ", 2)
+                headers[name] = value
+            else:
+                path = entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1]
+                dirt.append(Dirt(path, unstaged=entry[0] != "1" or entry[3] != ".", unmerged=entry[0] == "u"))
+        head, branch = headers["branch.oid"], headers["branch.head"]
+        return Standing(
+            None if head == "(initial)" else head, None if branch == "(detached)" else branch, tuple(dirt)
+        )
+
+    def branch(self) -> str | None:
+        return self.git.attempt("symbolic-ref", "--quiet", "HEAD").text.removeprefix("refs/heads/") or None
+
+    def in_progress(self) -> str | None:
+        """The Git operation that is under way here."""
+        marks = {
+            "rebase-merge": "rebase",
+            "rebase-apply": "rebase",
+            "BISECT_START": "bisect",
+            "MERGE_HEAD": "merge",
+        }
+        for name, operation in (marks | {"sequencer": "cherry-pick"}).items():
+            if (self.git_dir / name).exists():
+                return operation
+        picked, reverted = refs.resolve_all(self.git, ["CHERRY_PICK_HEAD", "REVERT_HEAD"])
+        return "cherry-pick" if picked else "revert" if reverted else None
+
+    def hidden_paths(self) -> list[str]:
+        """Files that the index has been told not to look at."""
+        return [entry[2:] for entry in self.git("ls-files", "-v", "-z").fields if entry[0] not in "HM"]
+
+    def stage(self, dirt: Sequence[Dirt], env: Mapping[str, str] = {}) -> None:
+        paths = b"".join(os.fsencode(item.path.rstrip("/")) + b"\0" for item in dirt if item.unstaged)
+        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths, env=env)
+
+    def tree_with(self, dirt: Sequence[Dirt]) -> str:
+        """The tree that staging `dirt` would give. The real index is left alone."""
+        import shutil
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            # Its time stamp is what tells Git which entries it must not trust.
+            index = Path(shutil.copy2(self.git_dir / "index", folder))
+            env = {"GIT_INDEX_FILE": str(index)}
+            if hidden := b"".join(os.fsencode(item.path) + b"\0" for item in dirt if item.hidden):
+                for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
+                    self.git("update-index", flag, "-z", "--stdin", stdin=hidden, env=env)
+            self.stage(dirt, env)
+            return self.git("write-tree", env=env).text

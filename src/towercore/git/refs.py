@@ -1,0 +1,114 @@
+"""Refs, commits and ancestry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from towercore.git.run import AS_TOWER, Git, Guard
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    subject: str
+
+
+def branch_ref(name: str) -> str:
+    """A bare name would lose to a tag of the same name."""
+    return f"refs/heads/{name}"
+
+
+def resolve_all(git: Git, revisions: Sequence[str]) -> list[str | None]:
+    if not revisions:
+        return []
+    asked = "".join(f"{revision}\n" for revision in revisions).encode(errors="surrogateescape")
+    answers = git("cat-file", "--batch-check=%(objectname)", stdin=asked).text.split("\n")
+    return [None if " " in answer else answer for answer in answers]
+
+
+def resolve(git: Git, revision: str) -> str | None:
+    reply = git.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", revision)
+    return None if reply.code else reply.text
+
+
+def tip_of(git: Git, branch: str) -> str | None:
+    return resolve(git, branch_ref(branch))
+
+
+def tree_of(git: Git, commit: str) -> str:
+    return git("rev-parse", f"{commit}^{{tree}}").text
+
+
+def names(git: Git, *prefixes: str) -> list[str]:
+    return git("for-each-ref", "--format=%(refname)", *prefixes).text.splitlines()
+
+
+def contains(git: Git, descendant: str, ancestor: str) -> bool:
+    return descendant == ancestor or not git.attempt("merge-base", "--is-ancestor", ancestor, descendant).code
+
+
+def merge_base(git: Git, one: str, other: str) -> str | None:
+    return git.attempt("merge-base", one, other).text or None
+
+
+def divergence(git: Git, one: str, other: str) -> tuple[int, int]:
+    """How many commits only `one` has, and how many only `other`."""
+    left, right = git("rev-list", "--left-right", "--count", f"{one}...{other}", "--").text.split()
+    return int(left), int(right)
+
+
+def commits(git: Git, tip: str, *bases: str) -> list[Commit]:
+    """Oldest first."""
+    listed = git("rev-list", "--reverse", "--no-commit-header", "--format=%H %s", tip, "--not", *bases, "--")
+    return [Commit(*line.split(" ", 1)) for line in listed.text.split("\n") if line]
+
+
+def was_committed_on(git: Git, branch: str, commit: str) -> bool:
+    """Tells a branch's own commit, merged since, from one that it only fast-forwarded to."""
+    log = git.attempt(
+        "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", branch_ref(branch), "--"
+    )
+    return f"{commit} commit" in log.text
+
+
+def upstream_divergence(git: Git, branch: str) -> tuple[str, int, int] | None:
+    """The upstream's name, and how far the branch is ahead of it and behind it."""
+    full, _, short = git(
+        "for-each-ref", "--format=%(upstream) %(upstream:short)", branch_ref(branch)
+    ).text.partition(" ")
+    return (short, *divergence(git, branch_ref(branch), full)) if full and resolve(git, full) else None
+
+
+def move(git: Git, ref: str, new: str, old: str | None, why: str, guard: Guard | None = None) -> None:
+    """Fails unless the ref is at `old`, or absent when that is None."""
+    git("update-ref", "-m", f"tower: {why}", ref, new, old or "", guard=guard)
+
+
+def keep(git: Git, wanted: dict[str, str]) -> None:
+    """Points Tower's own refs at commits, so that they stay reachable."""
+    git("update-ref", "--stdin", stdin="".join(f"update {ref} {at}\n" for ref, at in wanted.items()).encode())
+
+
+def scratch_commit(git: Git, tree: str, *parents: str, message: str = "Tower's working commit") -> str:
+    """A commit that never lands: unsigned, and made under Tower's name."""
+    return git(
+        "commit-tree", "--no-gpg-sign", *_parents(parents), tree, stdin=message.encode(), env=AS_TOWER
+    ).text
+
+
+def real_commit(git: Git, tree: str, *parents: str, message: str, signing: Guard | None = None) -> str:
+    """A commit under the operator's name, signed if `signing` is given."""
+    sign = "--gpg-sign" if signing else "--no-gpg-sign"
+    return git("commit-tree", sign, *_parents(parents), tree, stdin=message.encode(), guard=signing).text
+
+
+def _parents(parents: Sequence[str]) -> list[str]:
+    return [part for parent in parents for part in ("-p", parent)]
+
+
+def read_file(git: Git, commit: str, path: str) -> bytes | None:
+    reply = git.attempt("cat-file", "blob", f"{commit}:{path}")
+    return None if reply.code else reply.output
+
+
+def flag(git: Git, key: str) -> bool:
+    return git.attempt("config", "--type=bool", key).text == "true"

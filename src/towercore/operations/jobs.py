@@ -1,0 +1,76 @@
+"""Runs a slow operation in a process of its own, so that closing the control room does not cut it short."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from towercore.model.errors import TowerError
+from towercore.model.job import Job
+from towercore.operations.operation import Operation
+from towercore.operations.session import Session
+from towercore.process.detached import start_detached
+from towercore.process.locks import Lock, is_held
+from towercore.workspace.project import Project
+
+_FINISHED_KEPT = 20
+_DIED = {"ok": False, "error": {"code": "system-error", "message": "Its process died.", "hint": "Try again."}}
+
+
+def _lock(project: Project, job_id: str) -> Path:
+    return project.layout.lock(f"job-{job_id}")
+
+
+def start(session: Session, operation: Operation[Any, Any], fields: Mapping[str, object]) -> Job:
+    project, store = session.project, session.store
+    request = operation.admit(session, fields)
+    with session.write():
+        for old in store.jobs.past()[:-_FINISHED_KEPT]:
+            store.jobs.delete(old.id)
+            _lock(project, old.id).unlink(missing_ok=True)
+        for other in store.jobs.live():
+            store.jobs.put(as_it_is(project, other))
+        job = Job(
+            id=store.new_id("J"),
+            operation=operation.name,
+            request=request.model_dump(mode="json", exclude_unset=True),
+            actor=session.actor.name,
+            missions=request.subjects(),
+        )
+        lock = Lock.take(_lock(project, job.id))
+        store.jobs.put(job)
+    with lock:
+        arguments = (project.common_dir, job.id, lock.fd, operation.perform.__module__)
+        start_detached(__name__, *arguments, log=project.layout.errors, fds=[lock.fd])
+    return job
+
+
+def as_it_is(project: Project, job: Job) -> Job:
+    if job.answer is not None or is_held(_lock(project, job.id)):
+        return job
+    latest = project.store.jobs.get(job.id) or job
+    return latest.but(answer=latest.answer or _DIED)
+
+
+def _main(common_dir: str, job_id: str, lock_fd: str, module: str) -> None:
+    import importlib
+
+    project = Project(Path(common_dir))
+    job = project.store.jobs.require(job_id)
+
+    def note(**changes: object) -> None:
+        with project.store.write(job.actor):
+            project.store.jobs.update(job_id, **changes)
+
+    with Lock(int(lock_fd)):
+        candidates = vars(importlib.import_module(module)).values()
+        operation = next(it for it in candidates if isinstance(it, Operation) and it.name == job.operation)
+        try:
+            result = operation(Session(project, progress=lambda text: note(progress=text)), **job.request)
+            note(answer=result.model_dump(mode="json"))
+        except Exception as error:
+            note(answer={"ok": False, "error": TowerError.wrapping(error).as_json()})
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

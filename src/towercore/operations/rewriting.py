@@ -1,0 +1,112 @@
+"""Operations that write commits for a mission: rebase and revert."""
+
+import time
+
+from towercore.gate import rules
+from towercore.gate.facts import Facts
+from towercore.gate.replay import replayed
+from towercore.gate.situation import Situation
+from towercore.git import changes, refs
+from towercore.git.merging import merge_trees
+from towercore.git.run import NO_HOOKS, Git
+from towercore.model.errors import Code
+from towercore.model.limits import TITLE_CHARACTERS
+from towercore.model.mission import Completion, Mission, Status
+from towercore.model.plan import branch_name
+from towercore.model.text import encodable, listing
+from towercore.operations import desks
+from towercore.operations.operation import AboutMission, operation
+from towercore.operations.session import Session
+from towercore.operations.status import MissionResult
+from towercore.operations.work import NewTip
+from towercore.process.locks import Lock
+from towercore.workspace.project import Project
+
+_UNSAFE_TO_MOVE = (Code.WORKER_STALE, Code.WORKER_BUSY, Code.BRANCH_MISSING, Code.WORKTREE_INVALID, Code.WORKTREE_DIRTY)
+
+
+def save(project: Project, mission_id: str, commit: str) -> str:
+    ref = f"refs/tower/saved/{mission_id}/{commit[:12]}"
+    refs.keep(project.git, {ref: commit})
+    return ref
+
+
+def move_branch(project: Project, facts: Facts, new: str, lock: Lock) -> None:
+    """Moves the branch, and its files wherever it is checked out, in one step that a crash cannot split."""
+    mission, branch, guard = facts.mission, facts.mission.branch or "", project.guard(lock, finish=True)
+    save(project, mission.id, facts.tip or "")
+    if refs.tip_of(project.git, branch) != facts.tip:
+        raise mission.refusal(Code.TIP_MOVED, f"{mission.id} got a new commit meanwhile.", "Try again.")
+    if checkouts := project.checkouts_of(branch):
+        checkouts[0].git(*NO_HOOKS, "checkout", "--quiet", "--no-overwrite-ignore", "-B", branch, new, guard=guard)
+        if (checkouts[0].path / ".gitmodules").exists():
+            checkouts[0].git.attempt(*NO_HOOKS, "submodule", "update", "--init", "--recursive", guard=guard)
+    else:
+        refs.move(project.git, refs.branch_ref(branch), new, facts.tip, "rebase", guard)
+
+
+@operation("rebase", slow=True)
+def rebase(session: Session, request: AboutMission) -> NewTip:
+    """Move a mission's own commits onto the base. An approval carries over, to exactly the new tip."""
+    project, store = session.project, session.store
+    with desks.hold(session, request.mission) as lock:
+        mission = store.mission(request.mission).require_open().require_build().require_started()
+        facts = Situation.around(project, mission)
+        if blocker := next((it for it in rules.judge(facts).blockers if it.code in _UNSAFE_TO_MOVE), None):
+            raise blocker.as_error()
+        assert facts.prospect and facts.tip
+        if conflicts := facts.prospect.merged.conflicts:
+            raise mission.refusal(Code.REBASE_CONFLICT, f"Conflicts in {listing(conflicts, 20)}")
+        tip = facts.tip
+        if (facts.prospect.behind or facts.prospect.rewritten) and not facts.already_in_base:
+            tip = replayed(project, facts)
+            # Before the branch moves: after a crash, a tip that never came to be approves nothing.
+            with session.changing(mission.id):
+                if (review := facts.review) and review.covers(facts.tip):
+                    store.reviews.put(review.but(carried_to=(*review.carried_to, tip)))
+            move_branch(project, facts, tip, lock)
+        if not facts.already_in_base:
+            with session.changing(mission.id) as (mission, log):
+                store.missions.put(mission.but(tip=tip, fork=facts.base_tip))
+                log("rebased", mission.id, old_tip=facts.tip, tip=tip)
+    return NewTip(tip=tip)
+
+
+@operation("revert", slow=True)
+def revert(session: Session, request: AboutMission) -> MissionResult:
+    """Make a completed mission that undoes a merged one. It goes through the gate like any other."""
+    project, store, git = session.project, session.store, session.project.git
+    landed = store.mission(request.mission)
+    if not landed.merged_commit:
+        raise landed.refusal(Code.INVALID_TRANSITION, f"{landed.id} is {landed.status}, not merged.")
+    before, after = (landed.fork, landed.tip) if landed.reconciled else (f"{landed.merged_commit}^", landed.merged_commit)
+    base_tip = project.base_tip()
+    undone = merge_trees(Git(Situation(project, []).attributes_from), base_tip, before or "", after)
+    if undone.conflicts:
+        hint = "Later work builds on it. Plan a mission to take it out."
+        raise landed.refusal(Code.MERGE_CONFLICT, f"Undoing it conflicts in {listing(undone.conflicts)}", hint)
+    if not (paths := changes.changed_paths(git, base_tip, undone.tree)):
+        raise landed.refusal(Code.NOTHING_TO_MERGE, f"The base holds nothing of {landed.id}.", "Nothing needs doing.")
+    title = f"Revert {landed.id}: {landed.title}"[:TITLE_CHARACTERS]
+    report = f"This undoes {landed.id}, which landed in {landed.merged_commit}."
+    signing = project.guard(finish=True) if refs.flag(git, "commit.gpgSign") else None
+    tip = refs.real_commit(git, undone.tree, base_tip, message=f"{title}\n\n{report}\n", signing=signing)
+    with session.write():
+        mission_id = store.new_id("M")
+    branch = desks.free_branch(project, branch_name(mission_id, title))
+    refs.move(git, refs.branch_ref(branch), tip, None, "revert")
+    moved_since = project.scope(landed.scope).strays(paths)
+    mission = Mission(
+        id=mission_id,
+        title=title,
+        scope=(*landed.scope, *map(encodable, moved_since)),
+        reverts=landed.id,
+        phase=Status.COMPLETED,
+        branch=branch,
+        fork=base_tip,
+        tip=tip,
+        completion=Completion(report=report, tip=tip, at=time.time()),
+    )
+    with session.write() as log:
+        log("mission-planned", mission_id, title=title, reverts=landed.id)
+        return MissionResult(mission=store.missions.put(mission))

@@ -1,0 +1,153 @@
+"""Removes what finished missions no longer need, and nothing that holds somebody's work."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from towercore.git import refs
+from towercore.git.checkout import Checkout, Dirt
+from towercore.model.agent import Agent, AgentState, Role
+from towercore.model.mission import Mission
+from towercore.model.record import Id, Many, Record
+from towercore.model.text import encodable, listing
+from towercore.operations import desks, roster
+from towercore.operations.hiring import clear_away
+from towercore.operations.operation import Request, Result, operation
+from towercore.operations.rewriting import save
+from towercore.operations.session import Session
+from towercore.process.locks import Lock
+from towercore.store.store import ONLY
+from towercore.workspace import desk, worktrees
+from towercore.workspace.desk import Desk
+
+
+class Teardown(Request):
+    missions: Many[Id] = ()
+    exclude: Many[Id] = ()
+    force: bool = False
+    dry_run: bool = False
+
+    def subjects(self) -> tuple[str, ...]:
+        return self.missions
+
+
+class Kept(Record):
+    mission_id: str
+    reason: str
+
+
+class TornDown(Result):
+    removed: Sequence[str]
+    kept: Sequence[Kept]
+    saved: dict[str, str]
+
+
+def _unsaved(mission: Mission, place: Desk) -> tuple[list[Dirt], bool]:
+    """Changed files, those that the index was told to overlook too, and whether anything would be lost."""
+    checkout = place.checkout
+    hidden = [Dirt(path, unstaged=True, hidden=True) for path in checkout.hidden_paths() if (checkout.path / path).exists()]
+    dirt = [*place.dirt, *hidden]
+    edited = bool(hidden) and checkout.tree_with(hidden) != checkout.tree_with([])
+    return dirt, place.dirty or edited or (mission.kind == "survey" and place.head != mission.fork)
+
+
+def _nested_work(place: Desk) -> list[str]:
+    """Repositories inside the worktree that hold work which no commit of ours could save."""
+    root = place.checkout.path
+    nested = [item.path for item in place.dirt if (root / item.path / ".git").exists() and not (root / item.path).is_symlink()]
+    if (root / ".gitmodules").exists():
+        unpushed = 'test -z "$(git rev-list -n1 HEAD --all --not --remotes --tags)" || echo "$displaypath"'
+        nested += place.checkout.git("submodule", "foreach", "--quiet", "--recursive", unpushed).text.splitlines()
+    return nested
+
+
+def _reason_to_keep(mission: Mission, place: Desk | None, agents: Sequence[Agent], force: bool) -> str | None:
+    if not mission.finished:
+        return f"it is {mission.status}"
+    if running := [agent.name for agent in agents if agent.running]:
+        return f"{listing(running)} is running"
+    if not place:
+        return None
+    if place.problem:
+        return f"its worktree {place.problem}"
+    if worktrees.lock_reason(place.checkout) is not None:
+        return "its worktree is locked"
+    if nested := _nested_work(place):
+        return f"the repository in {listing(nested)} holds work of its own"
+    if not force and _unsaved(mission, place)[1]:
+        return f"it has unsaved work ({listing(place.paths, 3) or 'not in any branch'}); --force saves it first"
+    return None
+
+
+def _rescue(session: Session, mission: Mission, checkout: Checkout, head: str | None, dirt: Sequence[Dirt]) -> str:
+    git, parents = checkout.git, [head] if head else []
+    tree = checkout.tree_with(dirt)
+    if not any(item.unmerged for item in dirt) and (staged := checkout.tree_with([])) != tree:
+        parents.append(refs.scratch_commit(git, staged, *parents, message=f"What was staged in {mission.id}"))
+    commit = refs.scratch_commit(git, tree, *parents, message=f"What was uncommitted in {mission.id}")
+    return save(session.project, mission.id, commit)
+
+
+def _retire(session: Session, agents: Sequence[Agent]) -> None:
+    for agent in agents:
+        roster.take_back(session, agent.name)
+        clear_away(session, agent)
+        with session.write():
+            session.store.agents.update(agent.name, state=AgentState.RETIRED)
+            for message in session.store.messages.live():
+                if message.to in agent.mailboxes:
+                    session.store.messages.put(message.but(state="read"))
+
+
+def _remove(session: Session, mission: Mission, lock: Lock) -> None:
+    project, git = session.project, session.project.git
+    if mission.worktree:
+        worktrees.remove(project, Path(mission.worktree))
+    tip = refs.tip_of(git, mission.branch) if mission.branch and mission.fork else None
+    spare = mission.branch and mission.branch != session.store.base and not project.checkouts_of(mission.branch)
+    if tip and spare and refs.contains(git, project.base_tip(), tip):
+        git("update-ref", "-d", refs.branch_ref(mission.branch or ""), tip, guard=project.guard(lock, finish=True))
+    with session.write() as log:
+        session.store.missions.update(mission.id, worktree=None, torn_down=True)
+        session.store.drafts.delete(mission.id)
+        log("torn-down", mission.id)
+
+
+def _tidy(session: Session) -> None:
+    """The planner goes once its proposal is settled, and the scratch worktrees once no mission is open."""
+    project = session.project
+    if not session.store.proposals.get(ONLY):
+        _retire(session, [it for it in project.roster() if it.role is Role.PLANNER and not it.running])
+    for path in () if session.store.missions.live() else project.worktree_root().glob("scratch-*"):
+        slot = path.name.removeprefix("scratch-")
+        if slot.isdigit() and (lock := Lock.attempt(project.layout.lock(f"scratch-{int(slot) - 1}"))):
+            with lock:
+                worktrees.remove(project, path)
+
+
+@operation("teardown", slow=True)
+def teardown(session: Session, request: Teardown) -> TornDown:
+    """Remove the worktrees of finished missions, and their branches if the base holds them."""
+    project, store = session.project, session.store
+    excluded = {store.mission(id_).id for id_ in request.exclude}
+    chosen = [*map(store.mission, dict.fromkeys(request.missions))] or store.missions.past()
+    removed, kept, saved = [], [], {}
+    for mission_id in (it.id for it in chosen if it.id not in excluded and (it.worktree or not it.torn_down)):
+        with desks.hold(session, mission_id) as lock:
+            mission = store.mission(mission_id)
+            if mission.finished and not mission.fork:
+                continue
+            agents = [agent for agent in project.roster() if agent.mission_id == mission_id]
+            place = desk.inspect(project, mission)
+            if reason := _reason_to_keep(mission, place, agents, request.force):
+                kept.append(Kept(mission_id=mission_id, reason=encodable(reason)))
+                continue
+            removed.append(mission_id)
+            if request.dry_run:
+                continue
+            _retire(session, agents)
+            if place and request.force and (unsaved := _unsaved(mission, place))[1]:
+                saved[mission_id] = _rescue(session, mission, place.checkout, place.head, unsaved[0])
+            _remove(session, mission, lock)
+    if not request.missions and not request.dry_run:
+        _tidy(session)
+    return TornDown(removed=removed, kept=kept, saved=saved)

@@ -1,0 +1,90 @@
+"""A mission's worktree, and what in it is the mission's own doing."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from towercore.git.checkout import Checkout, Dirt
+from towercore.model.errors import Code
+from towercore.model.mission import Mission
+from towercore.store import files
+from towercore.workspace import worktrees
+from towercore.workspace.project import Project
+
+_FURNISHED = "tower-furnished.json"
+"""In the worktree's Git directory: a digest of each file that set-up left uncommitted."""
+
+
+@dataclass(frozen=True)
+class Desk:
+    checkout: Checkout
+    problem: str | None = None
+    """Why it is not fit to work in or to judge."""
+    head: str | None = None
+    dirt: tuple[Dirt, ...] = ()
+    merging: bool = False
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(item.path for item in self.dirt)
+
+    @property
+    def dirty(self) -> bool:
+        return bool(self.dirt) or self.merging
+
+
+def inspect(project: Project, mission: Mission) -> Desk | None:
+    """None if the mission has no worktree, or only one that was never finished and so never used."""
+    if not mission.worktree or not os.path.lexists(mission.worktree):
+        return None
+    if not (checkout := worktrees.ours(project, mission.worktree)):
+        return Desk(Checkout(mission.worktree), "is not a worktree of this repository")
+    if worktrees.is_unfinished(checkout):
+        return None
+    record = checkout.git_dir / _FURNISHED
+    furnished = json.loads(record.read_bytes()) if record.exists() else {}
+    standing, operation = checkout.standing(), checkout.in_progress()
+    problem = None
+    if operation not in (None, "merge"):
+        problem = f"is in the middle of a {operation}"
+    elif mission.kind == "build" and standing.branch != mission.branch:
+        problem = f"is on {standing.branch or 'a detached HEAD'}, not on {mission.branch}"
+    dirt = tuple(
+        item
+        for item in standing.dirt
+        if item.path not in furnished
+        or not item.unstaged
+        or furnished[item.path] != _digest(checkout.path / item.path)
+    )
+    return Desk(checkout, problem, standing.head, dirt, merging=operation == "merge")
+
+
+def require_usable(project: Project, mission: Mission) -> Desk | None:
+    desk = inspect(project, mission)
+    if desk and desk.problem:
+        raise mission.refusal(Code.WORKTREE_INVALID, f"{desk.checkout.path} {desk.problem}.")
+    return desk
+
+
+def declare_ready(checkout: Checkout) -> None:
+    # Until the index is refreshed once, every status has to read the new files again.
+    checkout.git.attempt("update-index", "-q", "--refresh")
+    left: Sequence[Dirt] = checkout.standing().dirt
+    digests = {item.path: _digest(checkout.path / item.path) for item in left}
+    files.replace(checkout.git_dir / _FURNISHED, json.dumps(digests))
+    worktrees.finish(checkout)
+
+
+def _digest(path: Path) -> str:
+    try:
+        if path.is_symlink():
+            return f"link {path.readlink()}"
+        with path.open("rb") as file:
+            return f"{os.access(path, os.X_OK)} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+    except IsADirectoryError:
+        return "\n".join(["folder", *(item.path for item in Checkout(path).standing().dirt)])
+    except OSError:
+        return "absent"

@@ -1,0 +1,112 @@
+"""Adds and removes the worktrees that Tower owns."""
+
+import os
+import shutil
+import stat
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from towercore.git import repository
+from towercore.git.checkout import Checkout
+from towercore.git.run import NO_HOOKS
+from towercore.process.locks import Lock
+from towercore.workspace.project import Project
+
+# The operator's sparse checkout would otherwise be inherited, and hide files from agents and checks.
+WHOLE = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "checkout.workers=0")
+_UNFINISHED = ("--lock", "--reason", "Tower is setting this up")
+
+
+def is_unfinished(checkout: Checkout) -> bool:
+    """Whether a crash cut its set-up short, so that nobody was ever given it."""
+    return lock_reason(checkout) == _UNFINISHED[-1]
+
+
+def lock_reason(checkout: Checkout) -> str | None:
+    try:
+        return (checkout.git_dir / "locked").read_text(errors="replace").strip()
+    except FileNotFoundError:
+        return None
+
+
+def finish(checkout: Checkout) -> Checkout:
+    (checkout.git_dir / "locked").unlink()
+    return checkout
+
+
+def ours(project: Project, path: Path | str) -> Checkout | None:
+    if not (admin := repository.admin_dir(project.common_dir, Path(path))):
+        return None
+    checkout = Checkout(path)
+    checkout.git_dir = admin
+    return checkout
+
+
+def free_path(project: Project, name: str) -> Path:
+    paths = (project.worktree_root() / (name if number == 1 else f"{name}-{number}") for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def add(
+    project: Project, path: Path, commit: str, branch: str | None = None, holding: Sequence[Lock] = ()
+) -> Checkout:
+    """Replaces whatever is at `path`, so the caller must know that it holds nobody's work. Call `finish` next."""
+    remove(project, path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Parallel adds race on Git's own locks. The slow part, writing the files, is outside ours.
+    with Lock.take(project.layout.lock("worktrees")) as lock:
+        guard = project.guard(lock, *holding, finish=True)
+        project.git(
+            *NO_HOOKS, *WHOLE, "worktree", "add", "--no-checkout", "--detach", *_UNFINISHED, str(path), commit, guard=guard
+        )
+    checkout = Checkout(path)
+    if (checkout.git_dir / "config.worktree").exists():
+        checkout.git.attempt("config", "--worktree", "core.sparseCheckout", "false")
+    if branch:
+        checkout.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+    checkout.git(*NO_HOOKS, *WHOLE, "read-tree", "-u", "--reset", "HEAD", guard=project.guard(*holding))
+    return checkout
+
+
+def remove(project: Project, path: Path) -> None:
+    """Deletes a worktree, or forgets one that is already gone. Links are removed, never followed."""
+    with Lock.take(project.layout.lock("worktrees")):
+        admins = _admin_dirs(project, path)
+        # Moved aside first, so that a crash cannot leave what looks like a worktree with files deleted.
+        doomed = path.with_name(f".{path.name}.removing")
+        if os.path.lexists(path):
+            delete_folder(doomed)
+            path.rename(doomed)
+        for admin in admins:
+            delete_folder(admin)
+    delete_folder(doomed)
+
+
+def _admin_dirs(project: Project, path: Path) -> list[Path]:
+    """Not `git worktree prune`, which would also forget the operator's worktree on an unplugged disk."""
+    found = []
+    for link in project.common_dir.glob("worktrees/*/gitdir"):
+        with suppress(OSError):
+            target = os.path.normpath(link.parent / os.fsdecode(link.read_bytes()).rstrip("\n"))
+            found += [link.parent] * (target == str(path / ".git"))
+    return found
+
+
+def delete_folder(path: Path) -> None:
+    if path.is_symlink():
+        path.unlink()
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        make_writable(path)
+        shutil.rmtree(path)
+
+
+def make_writable(path: Path) -> None:
+    """Some tools, such as Go's, leave read-only folders."""
+    path.chmod(stat.S_IRWXU)
+    for parent, folders, _ in os.walk(path):
+        for folder in (Path(parent, name) for name in folders):
+            if not folder.is_symlink():
+                folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
