@@ -1,0 +1,126 @@
+"""Draws a pager: its rows, its cursor, and the bar beneath them."""
+
+import re
+from typing import Literal
+
+from textual.content import Content
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from towertui.widgets.literal import literal, literal_line
+from towertui.widgets.pager.fitting import spread, wrapped
+from towertui.widgets.pager.painter import Cell, Painter
+from towertui.widgets.pager.viewport import Spot, Viewport
+
+Absence = Literal["loading", "empty", "failed"]
+
+_SIGNS = {"loading": "… ", "empty": "", "failed": "✗ "}
+_LOOKS = "cursor caret bar match muted strong good bad warning key loading empty failed"
+_CHANGE_LOOKS = "added removed added-word removed-word"
+
+
+def component_classes(prefix: str, *names: str) -> set[str]:
+    return {f"{prefix}--{name}" for name in " ".join(names).split()}
+
+
+class Surface(Widget, can_focus=True):
+    """A subclass supplies sections of rows, and is asked only for those on screen."""
+
+    ALLOW_SELECT = False
+    COMPONENT_CLASSES = component_classes("pager", _LOOKS, _CHANGE_LOOKS)
+
+    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.viewport = Viewport(self.section_count, self.section_height)
+        self.painter = Painter(self)
+        self.pattern: re.Pattern[str] | None = None
+        self.absence: tuple[Absence, str] = ("loading", "Loading")
+        """What to show while there is no section."""
+        self._notice = ""
+        self._frame: list[Strip] | None = None
+
+    def section_count(self) -> int:
+        raise NotImplementedError
+
+    def section_height(self, section: int) -> int:
+        raise NotImplementedError
+
+    def cells(self, spot: Spot, width: int) -> list[Cell]:
+        raise NotImplementedError
+
+    def status(self) -> tuple[Content, Content]:
+        """The two ends of the bar."""
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        self._frame = None
+        self.refresh()
+
+    def say(self, notice: str) -> None:
+        """Shows in the bar until the next key."""
+        if notice != self._notice:
+            self._notice = notice
+            self.redraw()
+
+    def matches_marked(self, content: Content) -> Content:
+        return content.highlight_regex(self.pattern, style="pager--match") if self.pattern else content
+
+    def key_hint(self, binding_id: str, meaning: str) -> Content:
+        """Names the key as the operator has mapped it, and only where it would work."""
+        for _node, binding, *_ in self.screen.active_bindings.values() if self.has_focus else ():
+            if binding.id == binding_id:
+                return Content.assemble(
+                    "  ", (self.app.get_key_display(binding), "pager--key"), f" {meaning}"
+                )
+        return Content()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self.painter.forget_styles()
+        self._frame = None
+
+    def on_focus(self) -> None:
+        self.redraw()
+
+    def on_blur(self) -> None:
+        self.redraw()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._frame is None:
+            width, height = self.size.width, max(0, self.size.height - 1)
+            rows = self.body(width) if self.section_count() else self._absence(width, height)
+            blank = self.painter.paint([Cell(Content(), width)])
+            self._frame = [*rows[:height], *[blank] * (height - len(rows)), self._bar(width)]
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        return self._frame[y] if self._frame and y < len(self._frame) else Strip.blank(0, self.rich_style)
+
+    def body(self, width: int) -> list[Strip]:
+        return [self.row(spot, width) for spot in self.viewport.spots()]
+
+    def row(self, spot: Spot, width: int) -> Strip:
+        cells = self.cells(spot, width - 1)
+        if spot != self.viewport.cursor or not self.has_focus_within:
+            return self.painter.paint([Cell(Content(), 1, cells[0].looks), *cells])
+        # The caret finds the cursor where there is no colour.
+        caret = Cell(Content.styled("▌", "pager--caret"), 1, cells[0].looks)
+        return self.painter.paint([caret, *cells], "pager--cursor")
+
+    def _absence(self, width: int, height: int) -> list[Strip]:
+        kind, text = self.absence
+        lines = literal(_SIGNS[kind] + text[:2000]).split("\n")
+        rows = [row for line in lines for row in wrapped(line, min(width - 4, 72))]
+        rows = [Content()] * ((height - len(rows)) // 2) + rows
+        centred = (row.pad_left(max(0, width - row.cell_length) // 2) for row in rows)
+        return [self.painter.paint([Cell(row, width, (f"pager--{kind}",))]) for row in centred]
+
+    def _bar(self, width: int) -> Strip:
+        left, right = self.status()
+        if self._notice:
+            left, right = literal_line(self._notice, "pager--warning"), Content()
+        elif self.pattern:
+            left = literal_line("/" + re.sub(r"\\(.)", r"\1", self.pattern.pattern), "pager--strong")
+            left += self.key_hint("pager.next-match", "next") + self.key_hint("pager.previous-match", "back")
+        return self.painter.paint([Cell(spread(left, right, width - 2).pad_left(1), width, ("pager--bar",))])
