@@ -44,7 +44,7 @@ def test_any_text_is_readable_at_once_with_its_time(path, writer, text):
 
 
 def test_a_transcript_that_does_not_exist_yet_is_empty(path):
-    follower = Follower(path, from_end=True)
+    follower = Follower(path, last=0)
     assert (last_entries(path, 3), activity(path), follower.read()) == ([], None, [])
 
     with closing(TranscriptWriter(path)) as writer:
@@ -56,7 +56,7 @@ def test_a_torn_line_costs_only_itself(path, writer):
     say(writer, ["before"])
     with path.open("ab") as file:
         file.write(b'[1]\n{"kind":"text"}\n{"kind":"text","te')
-    follower = Follower(path, from_end=False)
+    follower = Follower(path, last=10**9)
     assert drained(follower) == texts(last_entries(path, 9)) == ["before"]
 
     with closing(TranscriptWriter(path)) as successor:
@@ -68,7 +68,7 @@ def test_a_torn_line_costs_only_itself(path, writer):
 
 def test_long_text_is_split_and_none_of_it_is_lost(path, writer):
     many_lines, one_line = "\n".join(map(str, range(100_000))), "\x1b" * 5_000_000
-    follower = Follower(path, from_end=True)
+    follower = Follower(path, last=0)
 
     say(writer, [many_lines])
     assert "\n".join(drained(follower)) == many_lines
@@ -101,7 +101,7 @@ def test_a_huge_plan_says_what_was_left_out(path, writer):
 
 def test_disk_use_is_bounded_and_a_follower_misses_nothing_across_rotations(path, writer, monkeypatch):
     monkeypatch.setattr(limits, "TRANSCRIPT_BYTES", 2000)
-    follower, seen = Follower(path, from_end=False), []
+    follower, seen = Follower(path, last=10**9), []
 
     for start in range(0, 600, 20):
         say(writer, range(start, start + 20))
@@ -116,7 +116,7 @@ def test_disk_use_is_bounded_and_a_follower_misses_nothing_across_rotations(path
 def test_a_follower_left_behind_goes_on_from_the_oldest_entry_left(path, writer, monkeypatch, missed):
     monkeypatch.setattr(limits, "TRANSCRIPT_BYTES", 2000)
     say(writer, ["seen"] * 5)
-    follower = Follower(path, from_end=True)
+    follower = Follower(path, last=0)
 
     say(writer, range(missed))
 
@@ -127,8 +127,8 @@ def test_reads_are_bounded_and_meet_in_both_directions(path, writer):
     say(writer, range(20_000))
     expected = [str(number) for number in range(20_000)]
 
-    assert 0 < len(Follower(path, from_end=False).read()) < 5000
-    assert drained(Follower(path, from_end=False)) == texts(last_entries(path, 30_000)) == expected
+    assert 0 < len(Follower(path, last=10**9).read()) < 5000
+    assert drained(Follower(path, last=10**9)) == texts(last_entries(path, 30_000)) == expected
 
 
 def test_the_last_entries_of_a_vast_file_are_read_from_its_end(path):

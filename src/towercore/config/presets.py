@@ -99,6 +99,10 @@ def installed_presets(env: Mapping[str, str]) -> list[str]:
     return ready + [name for name in PRESETS if name not in ready and _find(name, env)]
 
 
+def is_in_worktree(program: str) -> bool:
+    return "/" in program and not program.startswith(("/", "~"))
+
+
 def launch_command(agent: AgentSettings, env: Mapping[str, str]) -> list[str]:
     """The agent's own program if it is installed, else the pinned version through `npx`."""
     program, *arguments = agent.command

@@ -43,6 +43,6 @@ def starter_config(
         "[scope]\n"
         + _line("shared", lockfiles, ["package-lock.json"], "Files that every mission may change."),
         "[permissions]\n" + _line("allow", allow, ["make test"], "Commands that a worker may run unasked."),
-        "[review]\n# Every mission then needs an approval of the commit that lands.\n# require_review = true\n",
+        "[review]\n# Every mission then needs an approval of its tip.\n# require_review = true\n",
     ]
     return "\n".join(sections)

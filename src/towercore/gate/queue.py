@@ -44,7 +44,7 @@ class Queue:
         self._cars: dict[tuple[str, str], Car] = {}
         self._results: dict[str, Landing] = {}
         self._settled: set[str] = set()
-        """Missions whose result is final. Any other refusal may be owed to a mission ahead, and is retried."""
+        """Missions whose result is final. Any other refusal may be owed to one ahead, and is retried."""
 
     def rehearse(self) -> None:
         """Tests what `land` would land, so that landing it needs no run."""

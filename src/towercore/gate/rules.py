@@ -136,10 +136,8 @@ def no_objection_stands(facts: Facts) -> Objections:
     if not review or review.verdict == "merge":
         return
     if review.items:
-        yield (
-            Code.NOT_CLEAN,
-            f"{review.reviewer} raised {counted(len(review.items), 'item')}: {listing(map(str, review.items), 3)}",
-        )
+        items = listing(map(str, review.items), 3)
+        yield Code.NOT_CLEAN, f"{review.reviewer} raised {counted(len(review.items), 'item')}: {items}"
     code = Code.REVIEW_HOLD if review.verdict == "hold" else Code.REVIEW_NOT_APPROVED
     yield code, f"{review.reviewer} says {review.verdict}. {review.summary}".strip()
 

@@ -59,6 +59,8 @@ class Agent(Record):
     crashes: int = 0
 
     cost_usd: float | None = None
+    session_cost_usd: float = 0
+    """The running total that the agent last gave for its conversation."""
     context_used: int | None = None
     context_size: int | None = None
     retry_at: float | None = None

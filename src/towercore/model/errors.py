@@ -279,7 +279,11 @@ class Code(StrEnum):
         "The lease is held.",
         "Ask its holder to release it, or run `tower lease release NAME --force`.",
     )
-    LEASE_REQUIRED = ("lease-required", "`spawn.require_lease` names a lease that nobody holds.", "Run `tower lease acquire NAME`.")
+    LEASE_REQUIRED = (
+        "lease-required",
+        "`spawn.require_lease` names a lease that nobody holds.",
+        "Run `tower lease acquire NAME`.",
+    )
     LEASE_TOKEN = (
         "lease-token",
         "That is not the lease's token.",

@@ -18,8 +18,12 @@ class FileIndex:
     def count(self, globs: Sequence[str]) -> int:
         scope = Scope(globs, (), self._ignore_case)
         # Beyond ASCII a path has several spellings, so the prefix stops there too.
-        prefixes = {"" if self._ignore_case else re.split(r"[*?{]|^\./|[^ -~]", glob)[0] for glob in scope.includes}
-        return sum(path in scope for path in {path for prefix in prefixes for path in self._starting_with(prefix)})
+        prefixes = {
+            "" if self._ignore_case else re.split(r"[*?{]|^\./|[^ -~]", glob)[0] for glob in scope.includes
+        }
+        return sum(
+            path in scope for path in {path for prefix in prefixes for path in self._starting_with(prefix)}
+        )
 
     def complete(self, typed: str) -> str | None:
         """The first file, or folder as a glob, that starts as typed."""

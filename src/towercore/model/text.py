@@ -6,6 +6,7 @@ from collections.abc import Iterable
 _BIDI = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _UNSAFE = re.compile(f"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029{_BIDI}\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|#~&!$@:]")
 
 
@@ -21,6 +22,10 @@ def _picture(match: re.Match[str]) -> str:
 def visible(text: str) -> str:
     """Shows control and bidi characters instead of obeying them. Newlines and tabs stay."""
     return _UNSAFE.sub(_picture, text)
+
+
+def without_colour(text: str) -> str:
+    return _ESCAPE_SEQUENCE.sub("", text)
 
 
 def one_line(text: str) -> str:

@@ -70,7 +70,9 @@ class Board:
 
     @property
     def cost_usd(self) -> float:
-        return sum(row.mission.cost_usd for row in self.rows) + sum(it.cost_usd or 0 for it in self.agents if not it.mission_id)
+        return sum(row.mission.cost_usd for row in self.rows) + sum(
+            it.cost_usd or 0 for it in self.agents if not it.mission_id
+        )
 
     def row(self, mission_id: str | None) -> Row | None:
         return next((row for row in self.rows if row.mission.id == mission_id), None)
@@ -92,10 +94,14 @@ class BoardReader:
         self._base_tip: str | None = None
 
     def read(self, look_into: Collection[str] = (), *, worktrees: bool = True) -> Board:
-        """`look_into` names missions whose files may have changed. Without `worktrees`, none is looked into."""
+        """`look_into` names missions whose files may have changed. Without `worktrees`, none is read."""
         project, store = self._project, self._project.store
         with store.snapshot():
-            missions, finished, mail = store.missions.live(), store.missions.past(RECENT), store.messages.live()
+            missions, finished, mail = (
+                store.missions.live(),
+                store.missions.past(RECENT),
+                store.messages.live(),
+            )
             base, mode, proposal = store.base, store.mode, store.proposals.get(ONLY)
         situation, problem, judged = None, None, {}
         try:
@@ -109,10 +115,14 @@ class BoardReader:
         stale_after = situation.settings.spawn.stale_after if situation else float("inf")
         shown = {None, *(mission.id for mission in missions)}
         everyone = situation.roster if situation else project.roster()
-        agents = tuple(roster.seen(project, it, stale_after) for it in everyone if it.running or it.mission_id in shown)
+        agents = tuple(
+            roster.seen(project, it, stale_after) for it in everyone if it.running or it.mission_id in shown
+        )
         working = tuple(job for it in store.jobs.live() if (job := jobs.as_it_is(project, it)).answer is None)
         around = Surroundings(agents, tuple(mail), tuple(runs.running(project)), working)
-        rows = [self._row(mission, judged.get(mission.id), around) for mission in (*missions, *reversed(finished))]
+        rows = [
+            self._row(mission, judged.get(mission.id), around) for mission in (*missions, *reversed(finished))
+        ]
         return Board(
             project.name,
             base,
@@ -134,7 +144,7 @@ class BoardReader:
     ) -> dict[str, Facts]:
         def signature(mission: Mission) -> object:
             states = [agent.state for agent in situation.roster if agent.mission_id == mission.id]
-            return situation.tips.get(mission.id), mission.phase, mission.worktree, mission.rounds, states
+            return situation.tips.get(mission.id), mission.phase, mission.worktree, mission.completion, states
 
         def gather(mission: Mission) -> None:
             situation.prospect(mission)
@@ -146,7 +156,11 @@ class BoardReader:
                 self._desks[mission.id] = signature(mission), place
 
         self._desks = {it.id: self._desks[it.id] for it in missions if it.id in self._desks}
-        due = [it for it in missions if it.fork and (it.id in look_into or self._desks.get(it.id, (0,))[0] != signature(it))]
+        due = [
+            it
+            for it in missions
+            if it.fork and (it.id in look_into or self._desks.get(it.id, (0,))[0] != signature(it))
+        ]
         if due:
             _ = situation.base_checkouts
             with ThreadPoolExecutor(4) as pool:
@@ -158,7 +172,9 @@ class BoardReader:
             return Row(mission, stage_of(mission, None, Ruling(()), around))
         ruling, prospect = rules.judge(facts), facts.prospect
         changed = prospect and prospect.since and prospect.ahead
-        lines = _lines(self._project.common_dir, prospect.since, facts.tip) if prospect and changed else (0, 0)
+        lines = (
+            _lines(self._project.common_dir, prospect.since, facts.tip) if prospect and changed else (0, 0)
+        )
         settled = facts.desk and not facts.desk.merging
         loose = self._project.scope(mission.scope).strays(facts.desk.paths) if facts.desk and settled else ()
         return Row(facts.mission, stage_of(mission, facts, ruling, around), facts, ruling, *lines, loose)

@@ -1,18 +1,39 @@
-"""Every operation, for the doors that take them by name."""
+"""Finds an operation by its name, and imports no more than it needs."""
 
 import importlib
-import pkgutil
-from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import towercore.operations
-from towercore.operations.operation import Operation
+if TYPE_CHECKING:
+    from towercore.operations.operation import Operation
+
+_MODULES = {
+    "batches": "batch-create batch-status batch-close batch-abandon",
+    "diffs": "diff",
+    "doctor": "doctor",
+    "findings": "finding-add finding-list finding-set finding-plan",
+    "imports": "import-add import-plan import-map import-list",
+    "landing": "preflight test merge cancel",
+    "leases": "lease-acquire lease-release lease-list",
+    "mail": "send inbox dismiss answer",
+    "missions": "mission",
+    "planning": "plan propose approve discard",
+    "restoring": "restore",
+    "reviews": "review draft",
+    "rework": "rework",
+    "rewriting": "rebase revert",
+    "roster": "roster interrupt adopt tail",
+    "settings": "config mode theme",
+    "setup": "init base",
+    "spawning": "spawn goal",
+    "status": "status log",
+    "teardown": "teardown",
+    "work": "commit complete",
+}
+NAMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 
-@cache
-def operations() -> dict[str, Operation[Any, Any]]:
-    modules = (
-        importlib.import_module(module.name)
-        for module in pkgutil.iter_modules(towercore.operations.__path__, "towercore.operations.")
-    )
-    return {it.name: it for module in modules for it in vars(module).values() if isinstance(it, Operation)}
+def find(name: str) -> "Operation[Any, Any]":
+    from towercore.operations.operation import Operation
+
+    members = vars(importlib.import_module(f"towercore.operations.{NAMES[name]}")).values()
+    return next(member for member in members if isinstance(member, Operation) and member.name == name)

@@ -39,7 +39,9 @@ def _claim(session: Session, mission: Mission, start_from: str | None) -> Missio
         if start := start_from or mission.start_from:
             tip = refs.resolve(project.git, f"{start}^{{commit}}")
             if not tip or not (fork := refs.merge_base(project.git, fork, tip) if branch else tip):
-                raise mission.refusal(Code.INVALID_ARGUMENT, f"`{start}` is not a commit related to the base.")
+                raise mission.refusal(
+                    Code.INVALID_ARGUMENT, f"`{start}` is not a commit related to the base."
+                )
         branch = branch and free_branch(project, branch)
     path = mission.worktree or str(worktrees.free_path(project, mission.id))
     with session.changing(mission.id) as (mission, _):
@@ -54,7 +56,9 @@ def _ensure_branch(project: Project, mission: Mission, lock: Lock) -> str:
         return tip
     known = [_last_head(project, mission), mission.tip, mission.fork, project.base_tip()]
     tip = next(commit for commit in known if commit and refs.resolve(project.git, f"{commit}^{{commit}}"))
-    refs.move(project.git, refs.branch_ref(mission.branch), tip, None, "start", project.guard(lock, finish=True))
+    refs.move(
+        project.git, refs.branch_ref(mission.branch), tip, None, "start", project.guard(lock, finish=True)
+    )
     return tip
 
 
@@ -69,7 +73,9 @@ def _last_head(project: Project, mission: Mission) -> str | None:
 
 def _make(session: Session, mission: Mission, tip: str, lock: Lock) -> None:
     project, path = session.project, Path(mission.worktree or "")
-    others = [it.path for it in project.checkouts_of(mission.branch) if it.path != path] if mission.branch else []
+    others = (
+        [it.path for it in project.checkouts_of(mission.branch) if it.path != path] if mission.branch else []
+    )
     if others:
         hint = "Switch that checkout to another branch."
         raise mission.refusal(Code.WORKTREE_INVALID, f"{mission.branch} is checked out in {others[0]}.", hint)
@@ -82,13 +88,17 @@ def _make(session: Session, mission: Mission, tip: str, lock: Lock) -> None:
 
 
 @contextmanager
-def opened(session: Session, mission_id: str, start_from: str | None = None) -> Iterator[tuple[Mission, Lock]]:
+def opened(
+    session: Session, mission_id: str, start_from: str | None = None
+) -> Iterator[tuple[Mission, Lock]]:
     """The mission with a usable worktree. If its first start is refused, all that was made for it goes."""
     project = session.project
     with hold(session, mission_id) as lock:
         before = session.store.mission(mission_id).require_open()
         if start_from and before.phase is not Status.PLANNED:
-            raise before.refusal(Code.INVALID_TRANSITION, f"{mission_id} has started, so `--from` comes too late.")
+            raise before.refusal(
+                Code.INVALID_TRANSITION, f"{mission_id} has started, so `--from` comes too late."
+            )
         existing = desk.require_usable(project, before)
         mission = before if existing else _claim(session, before, start_from)
         try:
@@ -107,4 +117,6 @@ def _undo(session: Session, mission: Mission, before: Mission) -> None:
     if mission.branch:
         session.project.git.attempt("update-ref", "-d", refs.branch_ref(mission.branch), mission.tip or "")
     with session.write():
-        session.store.missions.update(mission.id, branch=before.branch, fork=None, tip=None, worktree=None, port=None)
+        session.store.missions.update(
+            mission.id, branch=before.branch, fork=None, tip=None, worktree=None, port=None
+        )

@@ -53,7 +53,9 @@ class Span:
     since: str
 
 
-def span_of(session: Session, mission: Mission, since_review: bool = False, commit: str | None = None) -> Span | None:
+def span_of(
+    session: Session, mission: Mission, since_review: bool = False, commit: str | None = None
+) -> Span | None:
     """None before there is a branch."""
     project = session.project
     situation = Situation(project, [mission])
@@ -70,7 +72,11 @@ def span_of(session: Session, mission: Mission, since_review: bool = False, comm
     if since_review and (reviews := session.store.reviews.about(mission.id)):
         reviewed = reviews[-1].carried_to[-1] if reviews[-1].carried_to else reviews[-1].commit
         # The reviewed work is put on today's base first, so that the base's own changes do not show.
-        old = reviewed if refs.contains(project.git, reviewed, since) else merge_trees(project.git, since, reviewed).tree
+        old = (
+            reviewed
+            if refs.contains(project.git, reviewed, since)
+            else merge_trees(project.git, since, reviewed).tree
+        )
         return Span(tip if reviews[-1].covers(tip) else old, tip, tip, since)
     return Span(since, tip, tip, since)
 
@@ -86,7 +92,9 @@ def uncommitted_span(session: Session, mission: Mission) -> tuple[str, str] | No
 def _files(session: Session, mission: Mission, request: Diff, old: str, new: str) -> list[ChangedFile]:
     git, scope = session.project.git, session.project.scope(mission.scope)
     wanted = Scope(request.paths)
-    found = [change for change in changes.changes(git, old, new) if not request.paths or change.path in wanted]
+    found = [
+        change for change in changes.changes(git, old, new) if not request.paths or change.path in wanted
+    ]
     counts = changes.line_counts(git, old, new)
     patches = [None] * len(found) if request.stat else patch_text(git, found)
 

@@ -11,6 +11,9 @@ from towercore.process.detached import start_detached
 from towercore.process.locks import Lock
 from towercore.workspace.project import Project
 
+READY = b"ready"
+"""What a new supervisor answers once the agent's process exists. Anything else says why it does not."""
+
 _WAKEABLE = (AgentState.IDLE, AgentState.INTERRUPTED, AgentState.FAILED)
 
 
@@ -32,7 +35,9 @@ def start_what_is_due(project: Project) -> None:
             _wake(project, agent.name)
     if project.store.mode is not Mode.MANUAL and (lock := Lock.attempt(project.layout.lock("autopilot"))):
         with lock:
-            start_detached("towercore.autopilot", project.common_dir, lock.fd, log=project.layout.errors, fds=[lock.fd])
+            start_detached(
+                "towercore.autopilot", project.common_dir, lock.fd, log=project.layout.errors, fds=[lock.fd]
+            )
 
 
 def queued_for(project: Project, agent: Agent) -> list[Message]:
@@ -62,7 +67,9 @@ def _wake(project: Project, name: str) -> None:
                 return
             if agent.role is Role.WORKER and not has_free_slot(project):
                 return
-            project.store.agents.put(agent.but(state=AgentState.STARTING, reason="", stop=None, retry_at=None))
+            project.store.agents.put(
+                agent.but(state=AgentState.STARTING, reason="", stop=None, retry_at=None)
+            )
             log("agent-woken", agent.mission_id, agent=name)
         start_supervisor(project, name, lock)
 
@@ -70,4 +77,6 @@ def _wake(project: Project, name: str) -> None:
 def start_supervisor(project: Project, name: str, lock: Lock, *ready_fd: int) -> None:
     """The lock is handed over still held, so there is no instant at which the agent looks lost."""
     fds = (lock.fd, *ready_fd)
-    start_detached("towercore.agents.supervisor", project.common_dir, name, *fds, log=project.layout.errors, fds=fds)
+    start_detached(
+        "towercore.agents.supervisor", project.common_dir, name, *fds, log=project.layout.errors, fds=fds
+    )

@@ -11,14 +11,11 @@ from towercore.config import presets
 from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.errors import Code, TowerError
 from towercore.operations import roster
-from towercore.operations.follow_up import has_free_slot, queued_for, start_supervisor
+from towercore.operations.follow_up import READY, has_free_slot, queued_for, start_supervisor
 from towercore.operations.session import Session
 from towercore.process import environment
 from towercore.process.locks import Lock
 from towercore.workspace import worktrees
-
-READY = b"ready"
-"""What a new supervisor answers once the agent's process exists. Anything else says why it does not."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +72,9 @@ def _check_place(session: Session, role: Role, mission_id: str | None, takeover:
             raise TowerError(Code.WORKER_BUSY, f"{old.name} is {old.state}.", hint)
         never_ran = old.state is AgentState.LOST and not old.briefed
         if role is Role.WORKER and not takeover and not never_ran:
-            raise TowerError(Code.TAKEOVER_REQUIRED, f"{mission_id} has {old.name}, which is {old.state}.", "", mission_id)
+            raise TowerError(
+                Code.TAKEOVER_REQUIRED, f"{mission_id} has {old.name}, which is {old.state}.", "", mission_id
+            )
     if role is Role.WORKER and not has_free_slot(session.project):
         raise TowerError(Code.WORKER_LIMIT, "Every worker slot is in use.")
     return predecessors
@@ -84,14 +83,18 @@ def _check_place(session: Session, role: Role, mission_id: str | None, takeover:
 def _check_program(session: Session, preset: str) -> None:
     settings = session.project.settings()
     agent = presets.agent_settings(settings, preset)
-    if "/" not in agent.command[0] or agent.command[0].startswith(("/", "~")):  # else it is in the worktree
-        presets.launch_command(agent, environment.inherited() | agent.env)
+    if not presets.is_in_worktree(agent.command[0]):
+        presets.launch_command(agent, environment.isolated() | agent.env)
     if (lease := settings.spawn.require_lease) and not session.store.leases.get(lease):
-        raise TowerError(Code.LEASE_REQUIRED, f"Nobody holds the lease `{lease}`.", f"Run `tower lease acquire {lease}`.")
+        raise TowerError(
+            Code.LEASE_REQUIRED, f"Nobody holds the lease `{lease}`.", f"Run `tower lease acquire {lease}`."
+        )
 
 
 @contextmanager
-def vacancy(session: Session, role: Role, preset: str, mission_id: str | None, takeover: bool = False) -> Iterator[Vacancy]:
+def vacancy(
+    session: Session, role: Role, preset: str, mission_id: str | None, takeover: bool = False
+) -> Iterator[Vacancy]:
     project, store = session.project, session.store
     _check_program(session, preset)
     for old in _check_place(session, role, mission_id, takeover):
@@ -103,7 +106,9 @@ def vacancy(session: Session, role: Role, preset: str, mission_id: str | None, t
         predecessors = _check_place(session, role, mission_id, takeover)
         stem = f"{role}-{mission_id.lower()}" if mission_id else str(role)
         name = next(it for n in count(1) if not store.agents.get(it := stem if n == 1 else f"{stem}-{n}"))
-        lock = Lock.within(project.layout.agent_lock(name), 10, f"{name} is still being started by another command.")
+        lock = Lock.within(
+            project.layout.agent_lock(name), 10, f"{name} is still being started by another command."
+        )
         agent = store.agents.put(Agent(name=name, role=role, preset=preset, mission_id=mission_id))
     try:
         with lock:

@@ -23,8 +23,10 @@ def identify(project: Project, otherwise: Actor = OPERATOR) -> Actor:
         raise TowerError(Code.NOT_AUTHORIZED, "A check, hook or set-up command may only read.", hint)
     if owner and claimed and owner != claimed:
         raise TowerError(Code.NOT_AUTHORIZED, f"This process belongs to {owner}, not to {claimed}.")
-    if not (name := owner or claimed):
-        return otherwise
+    return agent_called(project, name) if (name := owner or claimed) else otherwise
+
+
+def agent_called(project: Project, name: str) -> Actor:
     agent = project.store.agents.get(name) if project.initialised else None
     if not agent or agent.state is AgentState.RETIRED:
         hint = "If you are the operator, unset TOWER_AGENT."

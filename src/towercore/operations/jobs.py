@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from towercore.model.errors import TowerError
 from towercore.model.job import Job
-from towercore.operations.operation import Operation
+from towercore.operations import catalog
+from towercore.operations.operation import Operation, answer_of
 from towercore.operations.session import Session
 from towercore.process.detached import start_detached
 from towercore.process.locks import Lock, is_held
@@ -40,7 +40,7 @@ def start(session: Session, operation: Operation[Any, Any], fields: Mapping[str,
         lock = Lock.take(_lock(project, job.id))
         store.jobs.put(job)
     with lock:
-        arguments = (project.common_dir, job.id, lock.fd, operation.perform.__module__)
+        arguments = (project.common_dir, job.id, lock.fd)
         start_detached(__name__, *arguments, log=project.layout.errors, fds=[lock.fd])
     return job
 
@@ -52,9 +52,7 @@ def as_it_is(project: Project, job: Job) -> Job:
     return latest.but(answer=latest.answer or _DIED)
 
 
-def _main(common_dir: str, job_id: str, lock_fd: str, module: str) -> None:
-    import importlib
-
+def _main(common_dir: str, job_id: str, lock_fd: str) -> None:
     project = Project(Path(common_dir))
     job = project.store.jobs.require(job_id)
 
@@ -63,13 +61,8 @@ def _main(common_dir: str, job_id: str, lock_fd: str, module: str) -> None:
             project.store.jobs.update(job_id, **changes)
 
     with Lock(int(lock_fd)):
-        candidates = vars(importlib.import_module(module)).values()
-        operation = next(it for it in candidates if isinstance(it, Operation) and it.name == job.operation)
-        try:
-            result = operation(Session(project, progress=lambda text: note(progress=text)), **job.request)
-            note(answer=result.model_dump(mode="json"))
-        except Exception as error:
-            note(answer={"ok": False, "error": TowerError.wrapping(error).as_json()})
+        session = Session(project, progress=lambda text: note(progress=text))
+        note(answer=answer_of(lambda: catalog.find(job.operation)(session, **job.request)))
 
 
 if __name__ == "__main__":

@@ -64,7 +64,9 @@ def preflight(session: Session, request: AboutMission) -> Preflight:
     """List all that keeps a mission from landing, in the order in which to fix it. Changes nothing."""
     facts = Situation.around(session.project, session.store.mission(request.mission))
     ruling = rules.judge(facts)
-    return Preflight(ok=not ruling.blockers, tip=facts.mission.tip, blockers=ruling.blockers, warnings=ruling.warnings)
+    return Preflight(
+        ok=not ruling.blockers, tip=facts.mission.tip, blockers=ruling.blockers, warnings=ruling.warnings
+    )
 
 
 def try_mission(tester: Tester, mission_id: str, *, again: bool) -> Receipt | None:
@@ -79,16 +81,22 @@ def try_mission(tester: Tester, mission_id: str, *, again: bool) -> Receipt | No
     if not facts.prospect or facts.prospect.merged.conflicts:
         untestable = (Code.BRANCH_MISSING, Code.MERGE_CONFLICT, Code.NOTHING_TO_MERGE)
         raise next(it for it in rules.judge(facts).blockers if it.code in untestable).as_error()
-    return Trials(tester).hold(facts.suite, [rehearsal_car(project, facts, facts.base_tip)], again=again).receipt
+    return (
+        Trials(tester).hold(facts.suite, [rehearsal_car(project, facts, facts.base_tip)], again=again).receipt
+    )
 
 
 @operation("test", slow=True)
 def test(session: Session, request: AboutMission) -> Tested:
     """Run the checks on the mission merged into the base, even if that tree was tested before."""
-    receipt = try_mission(Tester(session.project, session.actor.name, session.progress), request.mission, again=True)
+    receipt = try_mission(
+        Tester(session.project, session.actor.name, session.progress), request.mission, again=True
+    )
     assert receipt
     blockers = () if receipt.ok else preflight.perform(session, request).blockers
-    return Tested(ok=receipt.ok, receipt=receipt, blockers=[it for it in blockers if it.code is Code.TESTS_FAILED])
+    return Tested(
+        ok=receipt.ok, receipt=receipt, blockers=[it for it in blockers if it.code is Code.TESTS_FAILED]
+    )
 
 
 @operation("merge", slow=True)
@@ -99,10 +107,14 @@ def merge(session: Session, request: Merge) -> Merged:
     if request.all:
         ids = [mission.id for mission in store.missions.live() if mission.status is Status.COMPLETED]
     if stray := request.expect.keys() - set(ids):
-        raise TowerError(Code.INVALID_ARGUMENT, f"A tip is expected of {min(stray)}, which is not being merged.")
+        raise TowerError(
+            Code.INVALID_ARGUMENT, f"A tip is expected of {min(stray)}, which is not being merged."
+        )
     tester = Tester(session.project, session.actor.name, session.progress)
     needs_evidence = session.actor.role is not Role.OPERATOR
-    results = Queue(tester, ids, request.expect, seconds=request.timeout, needs_evidence=needs_evidence).land()
+    results = Queue(
+        tester, ids, request.expect, seconds=request.timeout, needs_evidence=needs_evidence
+    ).land()
     with session.write() as log:
         for result in (result for result in results if not result.merged):
             log("merge-refused", result.mission_id, codes=[blocker.code for blocker in result.blockers])

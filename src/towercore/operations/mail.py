@@ -29,8 +29,12 @@ class Send(Request):
     attach: Many[str] = Field(default=(), description="Paths of files to attach.")
     interrupt: bool = Field(default=False, description="End the agent's turn first.")
 
+    @classmethod
+    def guarded(cls) -> list[str]:
+        return ["interrupt"]
+
     def flags(self) -> list[str]:
-        return self.given("interrupt") + ["to"] * (self.to != TOWER)
+        return super().flags() + ["to"] * (self.to != TOWER)
 
 
 class Sent(Result):
@@ -65,7 +69,9 @@ def post(session: Session, to: str, body: str, mission_id: str | None, **extras:
     """Stores a message, as part of the caller's write if there is one. It does not wake anybody."""
     with session.write() as log:
         fields = {"id": session.store.new_id(""), "from": session.actor.name, "to": to, "at": time.time()}
-        message = Message.model_validate(fields | {"body": encodable(body), "mission_id": mission_id} | extras)
+        message = Message.model_validate(
+            fields | {"body": encodable(body), "mission_id": mission_id} | extras
+        )
         log("message-sent", mission_id, message=message.id, to=to, kind=message.kind)
         return session.store.messages.put(message)
 
@@ -82,14 +88,18 @@ def _recipients(session: Session, to: str) -> list[tuple[str, str | None]]:
     if to == "all":
         running = [(it.name, it.mission_id) for it in roster if it.running and it.name != session.actor.name]
         if not running:
-            raise TowerError(Code.INVALID_ARGUMENT, "No agent is running.", "Name an agent or a mission instead.")
+            raise TowerError(
+                Code.INVALID_ARGUMENT, "No agent is running.", "Name an agent or a mission instead."
+            )
         return running
     if agent := next((agent for agent in roster if agent.name == to.lower()), None):
         if agent.mission_id:
             session.store.mission(agent.mission_id).require_open()
         return [(agent.name, agent.mission_id)]
     if not to[1:].isdigit():
-        raise TowerError(Code.INVALID_ARGUMENT, f"Nobody is called `{to}`.", "Run `tower roster` to see who is here.")
+        raise TowerError(
+            Code.INVALID_ARGUMENT, f"Nobody is called `{to}`.", "Run `tower roster` to see who is here."
+        )
     mission = session.store.mission(to.upper()).require_open()
     worker = worker_of(mission.id, roster)
     return [(worker.name if worker else mission.id, mission.id)]
@@ -105,7 +115,9 @@ def _attach(session: Session, name: str) -> str:
         if not (source := (cwd / source).resolve()).is_relative_to(cwd):
             raise TowerError(Code.NOT_AUTHORIZED, "An agent may attach only files in its own worktree.")
     content = documents.read_bytes(source, Code.INVALID_ARGUMENT, limits.ATTACHMENT_BYTES)
-    copy = session.project.layout.attachments / hashlib.sha256(content).hexdigest()[:16] / encodable(source.name)
+    copy = (
+        session.project.layout.attachments / hashlib.sha256(content).hexdigest()[:16] / encodable(source.name)
+    )
     files.replace(copy, content)
     return str(copy)
 
@@ -127,7 +139,10 @@ def send(session: Session, request: Send) -> Sent:
         if session.actor.role not in (Role.OPERATOR, Role.AUTOPILOT):
             _count_against_limit(session)
         recipients = _recipients(session, request.to)
-        sent = [post(session, to, request.text, mission_id, attachments=attachments) for to, mission_id in recipients]
+        sent = [
+            post(session, to, request.text, mission_id, attachments=attachments)
+            for to, mission_id in recipients
+        ]
         for to, _ in recipients:
             if request.interrupt and (agent := store.agents.get(to)) and agent.running:
                 store.agents.put(agent.but(stop=agent.stop or "restart"))
@@ -167,7 +182,9 @@ def inbox(session: Session, request: Inbox) -> Messages:
 def dismiss(session: Session, request: Dismiss) -> Result:
     """Mark some of the operator's messages as read."""
     with session.write():
-        _mark_read(session, [it for it in session.store.messages.live() if it.id in request.ids and it.to == TOWER])
+        _mark_read(
+            session, [it for it in session.store.messages.live() if it.id in request.ids and it.to == TOWER]
+        )
     return Result()
 
 
@@ -187,7 +204,10 @@ def answer(session: Session, request: GiveAnswer) -> Answered:
                 hint = "Answer `allow` for this once."
                 raise TowerError(Code.INVALID_ARGUMENT, "Only a simple command can be allowed always.", hint)
             allowed = list(dict.fromkeys([*project.settings().permissions.allow, prefix]))
-            files.replace(project.layout.config, layers.with_setting(project.layout.config, "permissions", "allow", allowed))
+            files.replace(
+                project.layout.config,
+                layers.with_setting(project.layout.config, "permissions", "allow", allowed),
+            )
         message = store.messages.put(message.but(answer=request.answer, state="read", prefix=prefix))
         log("permission-answered", message.mission_id, message=message.id, answer=request.answer)
     doorbell.ring(project.layout.doorbell(message.sender))

@@ -35,8 +35,9 @@ class Edit(AboutMission):
     abandon: bool = False
     reason: Text = ""
 
-    def flags(self) -> list[str]:
-        return self.given(*(name for name in type(self).model_fields if name not in ("mission", "reason")))
+    @classmethod
+    def guarded(cls) -> list[str]:
+        return [name for name in cls.model_fields if name not in ("mission", "reason")]
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -74,7 +75,9 @@ def _with_terms(mission: Mission, edit: Edit) -> Mission:
 def _with_state(mission: Mission, edit: Edit) -> Mission:
     if edit.reopen:
         if mission.phase is not Status.COMPLETED:
-            raise mission.refusal(Code.INVALID_TRANSITION, f"{mission.id} is {mission.status}, not completed.")
+            raise mission.refusal(
+                Code.INVALID_TRANSITION, f"{mission.id} is {mission.status}, not completed."
+            )
         mission = mission.reopened()
     if edit.resume:
         return mission.resumed()
@@ -85,18 +88,34 @@ def _with_state(mission: Mission, edit: Edit) -> Mission:
     return mission
 
 
+def pause(session: Session, mission_id: str, why: str) -> None:
+    """Tower's own decision to stop spending on a mission, which the operator must hear of."""
+    with session.write() as log:
+        session.store.missions.put(session.store.mission(mission_id).require_open().but(paused=why))
+        log("mission-paused", mission_id, reason=why)
+        notify(session, f"Paused: {why} `tower mission {mission_id} --resume` lets it go on.", mission_id)
+
+
 @operation("mission")
 def edit_mission(session: Session, request: Edit) -> Edited:
     """Tick or drop tasks, and add notes or blockers."""
     store, project = session.store, session.project
-    if (request.task_drop or request.abandon or request.review_policy == "none") and not request.reason.strip():
-        raise store.mission(request.mission).refusal(Code.INVALID_ARGUMENT, "That needs a reason.", "Add `--reason`.")
+    if (
+        request.task_drop or request.abandon or request.review_policy == "none"
+    ) and not request.reason.strip():
+        raise store.mission(request.mission).refusal(
+            Code.INVALID_ARGUMENT, "That needs a reason.", "Add `--reason`."
+        )
     if request.scope is not None:
         project.scope(request.scope)  # asks Git and the config now, rather than inside the write
     tip = current(session, request.mission).tip
     warnings: Sequence[Blocker] = ()
     with session.changing(request.mission) as (mission, log):
-        changed = [_with_state(_with_terms(_with_lists(mission.but(tip=tip or mission.tip), request), request), request)]
+        changed = [
+            _with_state(
+                _with_terms(_with_lists(mission.but(tip=tip or mission.tip), request), request), request
+            )
+        ]
         if request.scope is not None:
             changed, warnings = rescope(changed[0], request.scope, store.missions.live(), project.scope)
         for each in changed:
@@ -107,5 +126,7 @@ def edit_mission(session: Session, request: Edit) -> Edited:
         if request.blocker and session.actor.spawned:
             notify(session, f"Blocked: {'; '.join(request.blocker)}", mission.id, kind="question")
     if request.abandon:
-        roster.stop_turns(session, [agent for agent in project.roster() if agent.mission_id == request.mission])
+        roster.stop_turns(
+            session, [agent for agent in project.roster() if agent.mission_id == request.mission]
+        )
     return Edited(mission=current(session, request.mission), warnings=warnings)

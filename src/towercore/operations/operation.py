@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from towercore.model.agent import Role
+from towercore.model.errors import TowerError
 from towercore.model.record import Id, Input, Record
 from towercore.operations import identity, roles
 from towercore.operations.session import Session
@@ -13,9 +14,13 @@ from towercore.store.store import ONLY
 
 
 class Request(Input):
-    def flags(self) -> Iterable[str]:
-        """The parts of this request that the role table judges on their own."""
+    @classmethod
+    def guarded(cls) -> Iterable[str]:
+        """The fields that the role table judges on their own."""
         return ()
+
+    def flags(self) -> list[str]:
+        return self.given(*self.guarded())
 
     def subjects(self) -> tuple[str, ...]:
         """The missions that it concerns."""
@@ -88,6 +93,15 @@ def operation(
         return Operation(name, request, perform, changes, slow)
 
     return define
+
+
+def answer_of(work: Callable[[], object]) -> dict[str, Any]:
+    """What `--json` would print, for a result and for a failure alike."""
+    try:
+        result = work()
+    except Exception as error:
+        return {"ok": False, "error": TowerError.wrapping(error).as_json()}
+    return result.model_dump(mode="json") if isinstance(result, Result) else cast("dict[str, Any]", result)
 
 
 def _let_landing_settle(session: Session, request: Request) -> None:

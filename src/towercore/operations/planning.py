@@ -10,10 +10,10 @@ from towercore.config.presets import agent_settings
 from towercore.git import changes
 from towercore.model import limits
 from towercore.model.errors import Code, TowerError
+from towercore.model.file_index import FileIndex
 from towercore.model.mission import Mission
 from towercore.model.plan import Outline, Plan, Proposal, materialise, reference_problems
 from towercore.model.record import Blocker, Record, Text
-from towercore.model.file_index import FileIndex
 from towercore.model.text import counted
 from towercore.operations.mail import notify
 from towercore.operations.operation import Request, Result, operation
@@ -28,7 +28,9 @@ class TakePlan(Request):
 
 
 class Propose(Request):
-    missions: list[Any] = Field(json_schema_extra=lambda schema: schema.update(items=Outline.model_json_schema()))
+    missions: list[Any] = Field(
+        json_schema_extra=lambda schema: schema.update(items=Outline.model_json_schema())
+    )
     summary: Text = Field(default="", description="Why the work is split this way.")
 
 
@@ -63,7 +65,10 @@ def _validated(session: Session, given: Any) -> Plan:
     problems: list[str] = []
     if isinstance(entries, list | tuple) and len(entries) <= limits.PLAN_MISSIONS:
         tables = [entry if isinstance(entry, dict) else {} for entry in entries]
-        problems += [*reference_problems(tables, session.store.missions.get), *_unknown_names(session, tables)]
+        problems += [
+            *reference_problems(tables, session.store.missions.get),
+            *_unknown_names(session, tables),
+        ]
     try:
         plan = Plan.parse(given, Code.PLAN_INVALID)
     except TowerError as error:
@@ -114,7 +119,11 @@ def take_plan(session: Session, request: TakePlan) -> Planned:
             missions, warnings = foresee_missions(session, plan)  # another plan may have come in between
             for mission in missions:
                 store.use_number("M", store.missions.put(mission).number)
-                log("mission-planned", mission.id, title=mission.title, scope=mission.scope, deps=mission.deps)
+                log(
+                    "mission-planned",
+                    mission.id,
+                    **mission.model_dump(include={"title", "kind", "scope", "deps"}),
+                )
         if missions[0].id != foreseen[0].id:
             matches, unmatched = match_counts(session, missions)
     return Planned(missions=missions, matches=matches, warnings=[*warnings, *unmatched])
@@ -129,14 +138,19 @@ def propose(session: Session, request: Propose) -> Planned:
     with session.write() as log:
         session.store.proposals.put(Proposal(author=session.actor.name, plan=plan, summary=request.summary))
         log("plan-proposed", missions=len(plan.missions))
-        notify(session, f"A plan of {counted(len(plan.missions), 'mission')} awaits your approval. {request.summary}".strip())
+        notify(
+            session,
+            f"Proposes {counted(len(plan.missions), 'mission')}. {request.summary}".strip(),
+        )
     return result
 
 
 def proposal(session: Session) -> Proposal:
     if found := session.store.proposals.get(ONLY):
         return found
-    raise TowerError(Code.INVALID_TRANSITION, "No plan is proposed.", "Ask for one with `tower plan --goal TEXT`.")
+    raise TowerError(
+        Code.INVALID_TRANSITION, "No plan is proposed.", "Ask for one with `tower plan --goal TEXT`."
+    )
 
 
 def _withdraw_proposal(session: Session) -> None:

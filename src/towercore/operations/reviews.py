@@ -22,8 +22,9 @@ class GiveVerdict(AboutMission):
     commit: Words | None = None
     with_draft: bool = False
 
-    def flags(self) -> list[str]:
-        return self.given("with_draft")
+    @classmethod
+    def guarded(cls) -> list[str]:
+        return ["with_draft"]
 
 
 class Reviewed(Result):
@@ -49,7 +50,9 @@ def at_tip(project: Project, item: Item, commit: str, tip: str) -> Item | None:
 def _drafted(project: Project, comments: Sequence[Comment], tip: str) -> list[Item]:
     return [
         at_tip(project, it.item, it.commit, tip)
-        or it.item.but(line=None, text=f"{it.item.text} (on line {it.item.line} of {it.commit[:7]}, since changed)")
+        or it.item.but(
+            line=None, text=f"{it.item.text} (on line {it.item.line} of {it.commit[:7]}, since changed)"
+        )
         for it in comments
     ]
 
@@ -65,7 +68,9 @@ def review(session: Session, request: GiveVerdict) -> Reviewed:
     for commit in filter(None, shown):
         if refs.resolve(project.git, f"{commit}^{{commit}}") != tip:
             hint = "Stop here: the new tip gets its own review." if actor.spawned else ""
-            raise mission.refusal(Code.TIP_MOVED, f"{mission.id} is at {tip[:7]} now, not {commit[:7]}.", hint)
+            raise mission.refusal(
+                Code.TIP_MOVED, f"{mission.id} is at {tip[:7]} now, not {commit[:7]}.", hint
+            )
     draft = store.drafts.get(mission.id) if request.with_draft else None
     items = (*_drafted(project, draft.comments if draft else (), tip), *request.items)
     if request.verdict == "merge" and items:

@@ -27,7 +27,7 @@ _FOR_THE_WORKER = {
     Code.WORKTREE_INVALID: "Finish or abort that, and switch back to the mission's branch.",
     Code.WORKTREE_DIRTY: "Commit what belongs to the mission, and remove the rest.",
     Code.NOTHING_TO_MERGE: "Commit your work.",
-    Code.OUT_OF_SCOPE: "Bring each back to the base's version and commit. If it must change, add a blocker saying why.",
+    Code.OUT_OF_SCOPE: "Restore the base's version of each. If one must change, add a blocker saying why.",
     Code.MERGE_CONFLICT: "",
     Code.TESTS_FAILED: "Fix the cause, not the test.",
     Code.NOT_CLEAN: "",
@@ -61,9 +61,13 @@ def _paragraphs(facts: Facts, found: Sequence[Blocker]) -> Iterator[str]:
         if fault.code is Code.TESTS_FAILED and facts.failure:
             for check in facts.failure.failures:
                 lines = tail_text(check.log, _LOG_BYTES).splitlines() if check.log else []
-                yield "\n".join([f"The output of `{check.name}` ends:", "", *(f"    {line}" for line in lines)])
+                yield "\n".join(
+                    [f"The output of `{check.name}` ends:", "", *(f"    {line}" for line in lines)]
+                )
     if (review := facts.review) and review.verdict != "merge":
-        heading = f"**Review** of {review.commit[:7]} by {review.reviewer}: {review.verdict}. {review.summary}"
+        heading = (
+            f"**Review** of {review.commit[:7]} by {review.reviewer}: {review.verdict}. {review.summary}"
+        )
         yield "\n".join([heading.strip(), *(f"- {item}" for item in review.items)])
 
 
@@ -72,11 +76,11 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
     project, place, prospect = session.project, facts.desk, facts.prospect
     assert place and prospect
     conflicts = listing(prospect.merged.conflicts, 50)
-    resolve = f"Resolve the conflicts in {conflicts}, keeping what both sides meant, then commit. Do not abort or rebase."
+    resolve = f"Resolve the conflicts in {conflicts}, keeping what both sides meant. Do not abort."
     if place.merging:
         return f"A merge is under way in your worktree. {resolve}"
     if place.problem or place.dirt:
-        return f"It conflicts with {facts.base} in {conflicts}. Once your worktree is clean, Tower merges the base in."
+        return f"It conflicts in {conflicts}. Once your worktree is clean, Tower merges {facts.base} in."
     with session.changing(facts.mission.id):
         session.store.missions.update(facts.mission.id, resolving=bool(conflicts), tip=facts.tip)
     git, guard = place.checkout.git, project.guard(lock, finish=True)
@@ -87,7 +91,14 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
             session.store.missions.update(facts.mission.id, fork=facts.base_tip)
         command = ["cherry-pick", "--no-commit", work]
     else:
-        command = ["merge", "--no-ff", "--no-commit", "--no-autostash", "--no-overwrite-ignore", facts.base_tip]
+        command = [
+            "merge",
+            "--no-ff",
+            "--no-commit",
+            "--no-autostash",
+            "--no-overwrite-ignore",
+            facts.base_tip,
+        ]
     options = ("-c", f"branch.{facts.mission.branch}.mergeOptions=")
     if (reply := git.attempt(*NO_HOOKS, *options, *command, env=AS_TOWER, guard=guard)).code not in (0, 1):
         raise failure(command, reply)
@@ -105,7 +116,9 @@ def rework(session: Session, request: Rework) -> MissionResult:
         facts = Situation.around(project, mission)
         if not (found := faults(facts)) and not request.note.strip():
             hint = f"Say what you want with `tower rework {mission.id} --note TEXT`."
-            raise mission.refusal(Code.INVALID_TRANSITION, f"Nothing blocks {mission.id} that its worker could fix.", hint)
+            raise mission.refusal(
+                Code.INVALID_TRANSITION, f"Nothing blocks {mission.id} that its worker could fix.", hint
+            )
         parts = [*_paragraphs(facts, found), request.note]
         codes, busy = {fault.code for fault in found}, bool(facts.worker and facts.worker.running)
         if Code.MERGE_CONFLICT in codes:
@@ -114,10 +127,14 @@ def rework(session: Session, request: Rework) -> MissionResult:
             parts.append(_bring_base_in(session, facts, lock))
         elif Code.TESTS_FAILED in codes and not busy and _only_lacks_the_base(facts):
             parts.append(_bring_base_in(session, facts, lock))
-        body = "\n\n".join(filter(None, [f"{mission.id} cannot land yet.", *parts, "Then commit, and complete again."]))
+        body = "\n\n".join(
+            filter(None, [f"{mission.id} cannot land yet.", *parts, "Then commit, and complete again."])
+        )
         to = facts.worker.name if facts.worker else mission.id
         with session.changing(mission.id) as (mission, log):
-            store.missions.put(mission.reopened().but(rounds=mission.rounds + 1, sent_back_for=fingerprint(facts)))
+            store.missions.put(
+                mission.reopened().but(rounds=mission.rounds + 1, sent_back_for=fingerprint(facts))
+            )
             log("rework", mission.id, round=mission.rounds + 1, codes=sorted(codes))
             post(session, to, body, mission.id)
     doorbell.ring(project.layout.doorbell(to))
@@ -127,4 +144,6 @@ def rework(session: Session, request: Rework) -> MissionResult:
 def _only_lacks_the_base(facts: Facts) -> bool:
     """Then the worker could not see the failure without it."""
     clean = facts.desk and not facts.desk.dirty and not facts.desk.problem
-    return bool(facts.worker and clean and facts.prospect and facts.prospect.behind and not facts.prospect.rewritten)
+    return bool(
+        facts.worker and clean and facts.prospect and facts.prospect.behind and not facts.prospect.rewritten
+    )

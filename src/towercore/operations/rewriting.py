@@ -22,7 +22,13 @@ from towercore.operations.work import NewTip
 from towercore.process.locks import Lock
 from towercore.workspace.project import Project
 
-_UNSAFE_TO_MOVE = (Code.WORKER_STALE, Code.WORKER_BUSY, Code.BRANCH_MISSING, Code.WORKTREE_INVALID, Code.WORKTREE_DIRTY)
+_UNSAFE_TO_MOVE = (
+    Code.WORKER_STALE,
+    Code.WORKER_BUSY,
+    Code.BRANCH_MISSING,
+    Code.WORKTREE_INVALID,
+    Code.WORKTREE_DIRTY,
+)
 
 
 def save(project: Project, mission_id: str, commit: str) -> str:
@@ -38,7 +44,9 @@ def move_branch(project: Project, facts: Facts, new: str, lock: Lock) -> None:
     if refs.tip_of(project.git, branch) != facts.tip:
         raise mission.refusal(Code.TIP_MOVED, f"{mission.id} got a new commit meanwhile.", "Try again.")
     if checkouts := project.checkouts_of(branch):
-        checkouts[0].git(*NO_HOOKS, "checkout", "--quiet", "--no-overwrite-ignore", "-B", branch, new, guard=guard)
+        checkouts[0].git(
+            *NO_HOOKS, "checkout", "--quiet", "--no-overwrite-ignore", "-B", branch, new, guard=guard
+        )
         if (checkouts[0].path / ".gitmodules").exists():
             checkouts[0].git.attempt(*NO_HOOKS, "submodule", "update", "--init", "--recursive", guard=guard)
     else:
@@ -79,14 +87,20 @@ def revert(session: Session, request: AboutMission) -> MissionResult:
     landed = store.mission(request.mission)
     if not landed.merged_commit:
         raise landed.refusal(Code.INVALID_TRANSITION, f"{landed.id} is {landed.status}, not merged.")
-    before, after = (landed.fork, landed.tip) if landed.reconciled else (f"{landed.merged_commit}^", landed.merged_commit)
+    before, after = (
+        (landed.fork, landed.tip) if landed.reconciled else (f"{landed.merged_commit}^", landed.merged_commit)
+    )
     base_tip = project.base_tip()
     undone = merge_trees(Git(Situation(project, []).attributes_from), base_tip, before or "", after)
     if undone.conflicts:
         hint = "Later work builds on it. Plan a mission to take it out."
-        raise landed.refusal(Code.MERGE_CONFLICT, f"Undoing it conflicts in {listing(undone.conflicts)}", hint)
+        raise landed.refusal(
+            Code.MERGE_CONFLICT, f"Undoing it conflicts in {listing(undone.conflicts)}", hint
+        )
     if not (paths := changes.changed_paths(git, base_tip, undone.tree)):
-        raise landed.refusal(Code.NOTHING_TO_MERGE, f"The base holds nothing of {landed.id}.", "Nothing needs doing.")
+        raise landed.refusal(
+            Code.NOTHING_TO_MERGE, f"The base holds nothing of {landed.id}.", "Nothing needs doing."
+        )
     title = f"Revert {landed.id}: {landed.title}"[:TITLE_CHARACTERS]
     report = f"This undoes {landed.id}, which landed in {landed.merged_commit}."
     signing = project.guard(finish=True) if refs.flag(git, "commit.gpgSign") else None

@@ -67,6 +67,14 @@ def could_ever(role: Role, act: str) -> bool:
     return role in grant.agents or (role is Role.LEAD and grant.lead_from is not None)
 
 
+def operations_of(role: Role) -> list[str]:
+    return [act for act in GRANTS if " " not in act and could_ever(role, act)]
+
+
+def tool_name(operation: str) -> str:
+    return f"tower_{operation.replace('-', '_')}"
+
+
 def authorise(actor: Actor, act: str, mission_ids: Collection[str], mode: Mode) -> None:
     grant = GRANTS.get(act, Grant())
     if not could_ever(actor.role, act):

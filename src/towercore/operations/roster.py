@@ -66,11 +66,15 @@ def find(session: Session, target: str) -> list[Agent]:
     if agent := session.store.agents.get(target.lower()):
         return [session.project.as_it_is(agent)]
     if not target[1:].isdigit():
-        raise TowerError(Code.INVALID_ARGUMENT, f"Nobody is called `{target}`.", "Run `tower roster` to see who is here.")
+        raise TowerError(
+            Code.INVALID_ARGUMENT, f"Nobody is called `{target}`.", "Run `tower roster` to see who is here."
+        )
     mission = session.store.mission(target.upper())
     if agents := session.store.agents.about(mission.id):
         return [session.project.as_it_is(agent) for agent in agents]
-    raise mission.refusal(Code.INVALID_ARGUMENT, f"{mission.id} has no agent.", f"Start one with `tower spawn {mission.id}`.")
+    raise mission.refusal(
+        Code.INVALID_ARGUMENT, f"{mission.id} has no agent.", f"Start one with `tower spawn {mission.id}`."
+    )
 
 
 def stop_turns(session: Session, agents: Sequence[Agent]) -> None:
@@ -120,7 +124,9 @@ def take_back(session: Session, name: str) -> Agent | None:
 def put_to_rest(session: Session, agent: Agent, state: AgentState, reason: str = "") -> Agent:
     """Part of the caller's write."""
     settle_mail(session, agent)
-    return session.store.agents.put(agent.but(state=state, reason=reason, stop=None, pid=None, supervisor_pid=None))
+    return session.store.agents.put(
+        agent.but(state=state, reason=reason, stop=None, pid=None, supervisor_pid=None)
+    )
 
 
 def settle_mail(session: Session, agent: Agent) -> None:
@@ -130,7 +136,9 @@ def settle_mail(session: Session, agent: Agent) -> None:
             session.store.messages.put(message.but(answer="withdrawn", state="read"))
         elif message.to in agent.mailboxes and message.state == "delivered":
             # Mail taken for a prompt that was never given goes back in the queue.
-            session.store.messages.put(message.but(state="read") if agent.prompted else message.but(state="queued", wakes=False))
+            session.store.messages.put(
+                message.but(state="read") if agent.prompted else message.but(state="queued", wakes=False)
+            )
 
 
 def is_busy(project: Project, agent: Agent) -> bool:
@@ -144,7 +152,9 @@ def is_busy(project: Project, agent: Agent) -> bool:
 def roster(session: Session, request: Roster) -> Agents:
     """List the agents, and what each is doing."""
     project = session.project
-    return _listed(session, [*session.store.agents.past(), *project.roster()] if request.all else project.roster())
+    return _listed(
+        session, [*session.store.agents.past(), *project.roster()] if request.all else project.roster()
+    )
 
 
 @operation("interrupt")

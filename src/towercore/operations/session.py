@@ -13,7 +13,7 @@ from towercore.workspace.project import Project
 
 
 class Session:
-    """Without an `actor`, the caller is identified when that first matters, and is `otherwise` if no agent."""
+    """Without an `actor`, the caller is identified when that matters, and is `otherwise` if no agent."""
 
     def __init__(
         self,

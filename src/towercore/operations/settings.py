@@ -29,8 +29,9 @@ class SetMode(Request):
     set: Mode | None = Field(default=None, description="Leave out to read the mode.")
     reason: Text = ""
 
-    def flags(self) -> list[str]:
-        return self.given("set")
+    @classmethod
+    def guarded(cls) -> list[str]:
+        return ["set"]
 
 
 class ModeResult(Result):
@@ -47,7 +48,9 @@ def config(session: Session, request: Request) -> InForce:
     paths = session.project.layout.configs
     values, origins = session.project.settings().model_dump(mode="json"), layers.origins(paths)
     settings = [
-        Setting(key=key, value="(hidden)" if "env." in key else value, source=str(origins.get(key, "default")))
+        Setting(
+            key=key, value="(hidden)" if "env." in key else value, source=str(origins.get(key, "default"))
+        )
         for key, value in layers.flattened(values)
         if key in origins or not key.startswith("agents.")
     ]

@@ -42,7 +42,9 @@ def create_repository(directory: Path, base: str | None) -> None:
         git("init", "--quiet", *([f"--initial-branch={base}"] if base else []))
     if not refs.resolve(git, "HEAD"):
         identity = AS_TOWER if git.attempt("var", "GIT_COMMITTER_IDENT").code else {}
-        git(*NO_HOOKS, "commit", "--quiet", "--allow-empty", "--only", "-m", "Start the project", env=identity)
+        git(
+            *NO_HOOKS, "commit", "--quiet", "--allow-empty", "--only", "-m", "Start the project", env=identity
+        )
 
 
 def suggested_base(project: Project, directory: Path) -> str:
@@ -60,9 +62,13 @@ def suggested_base(project: Project, directory: Path) -> str:
 def _require_branch(project: Project, branch: str) -> str:
     import pygit2
 
-    tip = refs.tip_of(project.git, branch) if pygit2.reference_is_valid_name(refs.branch_ref(branch)) else None
+    tip = (
+        refs.tip_of(project.git, branch) if pygit2.reference_is_valid_name(refs.branch_ref(branch)) else None
+    )
     if not tip:
-        raise TowerError(Code.REPO_INVALID, f"There is no branch `{branch}`.", f"Make it with `git branch {branch}`.")
+        raise TowerError(
+            Code.REPO_INVALID, f"There is no branch `{branch}`.", f"Make it with `git branch {branch}`."
+        )
     return tip
 
 
@@ -75,7 +81,9 @@ def _starter_config(project: Project, tip: str) -> str:
     chosen_by_user = "spawn.worker" in layers.origins([project.layout.user_config])
     worker = "" if chosen_by_user else next(iter(presets.installed_presets(os.environ)), "")
     secrets = [path.name for path in sorted(project.home.glob(".env*")) if path.name not in tracked]
-    return starter.starter_config(detect.toolchains(tracked, read), detect.lockfiles(tracked), worker, secrets)
+    return starter.starter_config(
+        detect.toolchains(tracked, read), detect.lockfiles(tracked), worker, secrets
+    )
 
 
 @operation("init", changes=False)
@@ -86,7 +94,11 @@ def init(session: Session, request: Init) -> SetUp:
         base(session, branch=request.base)
     branch = session.store.base if project.initialised else request.base
     branch = branch or suggested_base(project, Path(request.directory))
-    tip = _require_branch(project, branch) if request.base else project.require_base(refs.tip_of(project.git, branch))
+    tip = (
+        _require_branch(project, branch)
+        if request.base
+        else project.require_base(refs.tip_of(project.git, branch))
+    )
     config = None if layout.config.exists() else _starter_config(project, tip)
     layout.root.mkdir(mode=0o700, exist_ok=True)  # transcripts may hold secrets
     with Lock.take(layout.lock("init")):
@@ -116,7 +128,9 @@ def base(session: Session, request: Base) -> SetUp:
     with session.write() as log:
         if store.intents.get(ONLY):
             raise TowerError(Code.WORKSPACE_BUSY, "A mission is landing at this moment.")
-        if owner := next((it for it in store.missions.live() if it.fork and it.branch == request.branch), None):
+        if owner := next(
+            (it for it in store.missions.live() if it.fork and it.branch == request.branch), None
+        ):
             raise TowerError(Code.INVALID_ARGUMENT, f"`{request.branch}` is the branch of {owner.id}.")
         store.set_value("base", request.branch)
         log("base-set", base=request.branch)

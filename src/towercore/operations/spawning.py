@@ -22,7 +22,9 @@ from towercore.workspace import worktrees
 
 
 class Spawn(AboutMission):
-    agent: Words | None = Field(default=None, description="Which agent; unset, the mission's or the config's.")
+    agent: Words | None = Field(
+        default=None, description="Which agent; unset, the mission's or the config's."
+    )
     role: Literal["worker", "reviewer"] = "worker"
     manual: bool = False
     start_from: Words | None = None
@@ -30,8 +32,9 @@ class Spawn(AboutMission):
     early: bool = False
     wait: bool = False
 
-    def flags(self) -> list[str]:
-        return self.given("manual", "start_from", "takeover", "early", "wait")
+    @classmethod
+    def guarded(cls) -> list[str]:
+        return ["manual", "start_from", "takeover", "early", "wait"]
 
 
 class Spawned(MissionResult):
@@ -63,11 +66,16 @@ def _require_passing_base(session: Session) -> None:
     tester = Tester(project, session.actor.name, session.progress)
     if failures := tester.verify(suite, Subject(tip, refs.tree_of(project.git, tip), suite.names)).failures:
         hint = f"Fix the base, or change `tests.admission`. The log is {failures[0].log}."
-        raise TowerError(Code.TESTS_FAILED, f"The base itself fails {failures[0].name}: {failures[0].problem}.", hint)
+        raise TowerError(
+            Code.TESTS_FAILED, f"The base itself fails {failures[0].name}: {failures[0].problem}.", hint
+        )
 
 
 def _by_hand(session: Session, request: Spawn) -> None:
-    with desks.opened(session, request.mission, request.start_from), session.changing(request.mission) as (mission, log):
+    with (
+        desks.opened(session, request.mission, request.start_from),
+        session.changing(request.mission) as (mission, log),
+    ):
         if mission.phase is Status.PLANNED:
             session.store.missions.put(mission.but(phase=Status.ACTIVE, by_hand=True))
         log("worktree-opened", mission.id, worktree=mission.worktree)
@@ -96,7 +104,9 @@ def _reviewer(session: Session, mission: Mission, request: Spawn) -> str:
     if not mission.tip or mission.tip == mission.fork:
         raise mission.refusal(Code.NOTHING_TO_MERGE, f"{mission.id} has no commit to review.")
     spawn = session.project.settings().spawn
-    with vacancy(session, Role.REVIEWER, request.agent or spawn.reviewer or spawn.worker, mission.id) as place:
+    with vacancy(
+        session, Role.REVIEWER, request.agent or spawn.reviewer or spawn.worker, mission.id
+    ) as place:
         _fill_in_throwaway(place, mission.tip)
     return place.agent.name
 
@@ -129,7 +139,9 @@ def spawn(session: Session, request: Spawn) -> Spawned:
     mission = session.store.mission(request.mission).require_open()
     if request.role == "reviewer":
         if request.manual:
-            raise mission.refusal(Code.INVALID_ARGUMENT, "To review by hand, run `tower diff` and `tower review`.")
+            raise mission.refusal(
+                Code.INVALID_ARGUMENT, "To review by hand, run `tower diff` and `tower review`."
+            )
         name = _reviewer(session, mission, request)
     else:
         _check_start(session, mission, request)

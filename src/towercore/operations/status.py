@@ -57,7 +57,9 @@ def status(session: Session, request: Status) -> MissionResult | Overview:
         return MissionResult(mission=current(session, request.mission))
     store = session.store
     missions = store.missions.live() if request.open else store.missions.all()
-    return Overview.model_construct(base=store.base, mode=store.mode, missions=with_tips(session.project, missions))
+    return Overview.model_construct(
+        base=store.base, mode=store.mode, missions=with_tips(session.project, missions)
+    )
 
 
 @operation("log", changes=False)

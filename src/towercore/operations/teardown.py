@@ -44,7 +44,11 @@ class TornDown(Result):
 def _unsaved(mission: Mission, place: Desk) -> tuple[list[Dirt], bool]:
     """Changed files, those that the index was told to overlook too, and whether anything would be lost."""
     checkout = place.checkout
-    hidden = [Dirt(path, unstaged=True, hidden=True) for path in checkout.hidden_paths() if (checkout.path / path).exists()]
+    hidden = [
+        Dirt(path, unstaged=True, hidden=True)
+        for path in checkout.hidden_paths()
+        if (checkout.path / path).exists()
+    ]
     dirt = [*place.dirt, *hidden]
     edited = bool(hidden) and checkout.tree_with(hidden) != checkout.tree_with([])
     return dirt, place.dirty or edited or (mission.kind == "survey" and place.head != mission.fork)
@@ -53,10 +57,16 @@ def _unsaved(mission: Mission, place: Desk) -> tuple[list[Dirt], bool]:
 def _nested_work(place: Desk) -> list[str]:
     """Repositories inside the worktree that hold work which no commit of ours could save."""
     root = place.checkout.path
-    nested = [item.path for item in place.dirt if (root / item.path / ".git").exists() and not (root / item.path).is_symlink()]
+    nested = [
+        item.path
+        for item in place.dirt
+        if (root / item.path / ".git").exists() and not (root / item.path).is_symlink()
+    ]
     if (root / ".gitmodules").exists():
         unpushed = 'test -z "$(git rev-list -n1 HEAD --all --not --remotes --tags)" || echo "$displaypath"'
-        nested += place.checkout.git("submodule", "foreach", "--quiet", "--recursive", unpushed).text.splitlines()
+        nested += place.checkout.git(
+            "submodule", "foreach", "--quiet", "--recursive", unpushed
+        ).text.splitlines()
     return nested
 
 
@@ -74,11 +84,15 @@ def _reason_to_keep(mission: Mission, place: Desk | None, agents: Sequence[Agent
     if nested := _nested_work(place):
         return f"the repository in {listing(nested)} holds work of its own"
     if not force and _unsaved(mission, place)[1]:
-        return f"it has unsaved work ({listing(place.paths, 3) or 'not in any branch'}); --force saves it first"
+        return (
+            f"it has unsaved work ({listing(place.paths, 3) or 'not in any branch'}); --force saves it first"
+        )
     return None
 
 
-def _rescue(session: Session, mission: Mission, checkout: Checkout, head: str | None, dirt: Sequence[Dirt]) -> str:
+def _rescue(
+    session: Session, mission: Mission, checkout: Checkout, head: str | None, dirt: Sequence[Dirt]
+) -> str:
     git, parents = checkout.git, [head] if head else []
     tree = checkout.tree_with(dirt)
     if not any(item.unmerged for item in dirt) and (staged := checkout.tree_with([])) != tree:
@@ -103,9 +117,17 @@ def _remove(session: Session, mission: Mission, lock: Lock) -> None:
     if mission.worktree:
         worktrees.remove(project, Path(mission.worktree))
     tip = refs.tip_of(git, mission.branch) if mission.branch and mission.fork else None
-    spare = mission.branch and mission.branch != session.store.base and not project.checkouts_of(mission.branch)
+    spare = (
+        mission.branch and mission.branch != session.store.base and not project.checkouts_of(mission.branch)
+    )
     if tip and spare and refs.contains(git, project.base_tip(), tip):
-        git("update-ref", "-d", refs.branch_ref(mission.branch or ""), tip, guard=project.guard(lock, finish=True))
+        git(
+            "update-ref",
+            "-d",
+            refs.branch_ref(mission.branch or ""),
+            tip,
+            guard=project.guard(lock, finish=True),
+        )
     with session.write() as log:
         session.store.missions.update(mission.id, worktree=None, torn_down=True)
         session.store.drafts.delete(mission.id)

@@ -47,11 +47,15 @@ def _with_markers(git: Git, tree: str) -> set[str]:
 def _require_resolved(git: Git, mission: Mission, tree: str, sides: Collection[str]) -> None:
     """A file that had such lines before the merge, such as a test of merging, is not held against it."""
     if marked := _with_markers(git, tree).difference(*(_with_markers(git, side) for side in sides)):
-        raise mission.refusal(Code.CONFLICT_UNRESOLVED, f"Conflict markers remain in {listing(sorted(marked))}.")
+        raise mission.refusal(
+            Code.CONFLICT_UNRESOLVED, f"Conflict markers remain in {listing(sorted(marked))}."
+        )
 
 
 def _require_in_scope(session: Session, mission: Mission, git: Git, head: str, tree: str) -> None:
-    if not (strays := set(session.project.scope(mission.scope).strays(changes.changed_paths(git, head, tree)))):
+    if not (
+        strays := set(session.project.scope(mission.scope).strays(changes.changed_paths(git, head, tree)))
+    ):
         return
     base_tip = session.project.base_tip()
     # Bringing a path back to a version that the base has, or had where the branch meets it, is no change.
@@ -70,18 +74,29 @@ def commit(session: Session, request: Commit) -> NewTip:
         mission = session.store.mission(request.mission).require_open().require_build().require_started()
         if not (place := desk.require_usable(project, mission)) or not place.head:
             hint = f"Run `tower spawn {mission.id} --manual` to restore it."
-            raise mission.refusal(Code.WORKTREE_INVALID, f"The worktree or branch of {mission.id} is gone.", hint)
+            raise mission.refusal(
+                Code.WORKTREE_INVALID, f"The worktree or branch of {mission.id} is gone.", hint
+            )
         git, tree = place.checkout.git, place.checkout.tree_with(place.dirt)
         if not place.merging and tree == refs.tree_of(git, place.head):
             if place.dirt:
                 hint = "Commit inside a submodule first, or undo the change."
-                raise mission.refusal(Code.WORKTREE_DIRTY, f"No commit can hold {listing(place.paths)}.", hint)
+                raise mission.refusal(
+                    Code.WORKTREE_DIRTY, f"No commit can hold {listing(place.paths)}.", hint
+                )
             return NewTip(tip=place.head)
         if place.merging or mission.resolving or any(item.unmerged for item in place.dirt):
             _require_resolved(git, mission, tree, [place.head, project.base_tip()])
         _require_in_scope(session, mission, git, place.head, tree)
         place.checkout.stage(place.dirt)
-        command = ("-c", f"core.hooksPath={project.hooks_dir()}", "commit", "--quiet", "--cleanup=whitespace", "--file=-")
+        command = (
+            "-c",
+            f"core.hooksPath={project.hooks_dir()}",
+            "commit",
+            "--quiet",
+            "--cleanup=whitespace",
+            "--file=-",
+        )
         if (reply := git.attempt(*command, stdin=request.message.encode(), guard=project.guard(lock))).code:
             raise refusal("commit", reply)
         tip = refs.resolve(git, "HEAD") or ""
@@ -89,7 +104,9 @@ def commit(session: Session, request: Commit) -> NewTip:
             mission = session.store.mission(mission.id)
             if not mission.closed:
                 reopens = session.actor.spawned and mission.phase is Status.COMPLETED
-                session.store.missions.put((mission.reopened() if reopens else mission).but(tip=tip, resolving=False))
+                session.store.missions.put(
+                    (mission.reopened() if reopens else mission).but(tip=tip, resolving=False)
+                )
             log("committed", mission.id, tip=tip, subject=request.message.partition("\n")[0])
     return NewTip(tip=tip)
 
@@ -102,7 +119,9 @@ def complete(session: Session, request: Complete) -> Completed:
     facts = Situation.around(project, mission)
     tip, fork = facts.tip or mission.fork or "", mission.fork
     if mission.kind == "survey" and facts.desk and (facts.desk.dirty or facts.desk.head != fork):
-        raise mission.refusal(Code.READ_ONLY_SURVEY, f"{mission.id} changed {listing(facts.desk.paths) or 'its history'}.")
+        raise mission.refusal(
+            Code.READ_ONLY_SURVEY, f"{mission.id} changed {listing(facts.desk.paths) or 'its history'}."
+        )
     if blockers := rules.completion_blockers(facts):
         return Completed(ok=False, mission=facts.mission, blockers=blockers)
     if facts.prospect and facts.prospect.ahead:
@@ -113,6 +132,8 @@ def complete(session: Session, request: Complete) -> Completed:
         if session.actor.spawned and queued_for(project, store.agents.require(session.actor.name)):
             raise mission.refusal(Code.UNREAD_INBOX, "You have unread mail.")
         completion = Completion(report=request.report, tip=tip, at=time.time(), claims=request.checks)
-        store.missions.put(mission.but(phase=Status.COMPLETED, completion=completion, tip=tip, fork=fork, resolving=False))
+        store.missions.put(
+            mission.but(phase=Status.COMPLETED, completion=completion, tip=tip, fork=fork, resolving=False)
+        )
         log("mission-completed", mission.id, tip=tip)
     return Completed(mission=current(session, mission.id))

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,22 @@ def create(path: Path, meta: dict[str, str]) -> None:
         _migrate(connection, 0)
         connection.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
         connection.execute("PRAGMA journal_mode = WAL")
+    draft.replace(path)
+
+
+def restore(backup: Path, path: Path, set_aside: Path) -> None:
+    draft = draft_of(path)
+    try:
+        with closing(sqlite3.connect(backup)) as source, closing(sqlite3.connect(draft)) as target:
+            source.backup(target)
+            target.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.DatabaseError as error:
+        draft.unlink(missing_ok=True)
+        hint = f"Move {path} and the backup away, and run `tower init`. Branches and worktrees are kept."
+        raise TowerError(Code.STATE_CORRUPT, f"The backup is damaged too: {error}.", hint) from None
+    for suffix in ("-wal", "-shm", ""):
+        with suppress(FileNotFoundError):
+            Path(f"{path}{suffix}").rename(f"{set_aside}{suffix}")
     draft.replace(path)
 
 

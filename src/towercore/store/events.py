@@ -29,11 +29,14 @@ class Events:
     def last(self) -> int:
         return int(self._database.query("SELECT coalesce(max(seq), 0) FROM events")[0][0])
 
-    def read(self, mission_id: str | None = None, after: int = 0, last: int = -1) -> list[Event]:
+    def read(
+        self, mission_id: str | None = None, after: int = 0, last: int = -1, until: int = 2**62
+    ) -> list[Event]:
         about = "AND mission_id = ?" if mission_id else "AND ? IS NULL"
-        sql = f"SELECT line FROM events WHERE seq > ? {about} ORDER BY seq DESC LIMIT ?"
+        sql = f"SELECT line FROM events WHERE seq > ? AND seq <= ? {about} ORDER BY seq DESC LIMIT ?"
         return [
-            json.loads(line) for (line,) in reversed(self._database.query(sql, (after, mission_id, last)))
+            json.loads(line)
+            for (line,) in reversed(self._database.query(sql, (after, until, mission_id, last)))
         ]
 
     def publish(self) -> None:

@@ -69,6 +69,13 @@ class Store:
     def mode(self) -> Mode:
         return Mode(self.value("mode") or Mode.MANUAL)
 
+    def problems(self) -> list[str]:
+        """Damage to the file. A record that cannot be read raises `state-corrupt`."""
+        if not (found := self.database.problems()):
+            for table in (it for it in vars(self).values() if isinstance(it, Table)):
+                table.all()
+        return found
+
     def value(self, key: str) -> str:
         rows = self.database.query("SELECT value FROM meta WHERE key = ?", (key,))
         return str(rows[0][0]) if rows else ""
@@ -124,13 +131,25 @@ class Store:
         with suppress(OSError, TowerError):
             self._back_up(eagerly=weighty)
 
+    def signal(self) -> None:
+        """Tells those who watch that something has changed."""
+        pulse = os.open(self._layout.pulse, os.O_WRONLY | os.O_CREAT, 0o600)
+        try:
+            os.write(pulse, os.urandom(8))
+        finally:
+            os.close(pulse)
+
+    def pulse(self) -> bytes:
+        """Differs after each `signal`."""
+        return self._layout.pulse.read_bytes() if self._layout.pulse.exists() else b""
+
     def _roll_back(self) -> None:
         if self.database.in_transaction:
             self.database.query("ROLLBACK")
 
     def _publish(self, *, board: bool) -> None:
         self.events.publish()
-        self._layout.pulse.write_bytes(os.urandom(8))
+        self.signal()
         if board or not self._layout.board.exists():
             text = board_file.render(self.missions.live(), self.missions.past(board_file.RECENT))
             files.replace(self._layout.board, text)

@@ -1,7 +1,6 @@
 """Writes an agent's transcript, and reads it from the end or as it grows."""
 
 import os
-import re
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -9,13 +8,12 @@ from itertools import islice
 from pathlib import Path
 
 from towercore.model import limits
-from towercore.model.text import one_line
+from towercore.model.text import one_line, without_colour
 from towercore.model.transcript import Entry
 from towercore.store.entries import entry_lines, parsed
-from towercore.store.journal import BEGINNING, end_of, lines_after, lines_before, older_file
+from towercore.store.journal import end_of, lines_after, lines_before, older_file
 
 _SUMMARY_CHARACTERS = 100
-_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class TranscriptWriter:
@@ -63,9 +61,13 @@ class TranscriptWriter:
 class Follower:
     """Holds no file open, so it needs no closing. The transcript need not exist yet."""
 
-    def __init__(self, path: Path, from_end: bool) -> None:
-        self._path = path
-        self._place = end_of(path) if from_end else BEGINNING
+    def __init__(self, path: Path, last: int) -> None:
+        """It starts that many lines before the end."""
+        self._path, self._place, more = path, end_of(path), True
+        while last and more:
+            stretch = lines_before(path, self._place)
+            taken, more = min(last, len(stretch.lines)), stretch.more
+            self._place, last = stretch.place(len(stretch.lines) - taken), last - taken
 
     def read(self) -> list[Entry]:
         """A bounded number of the entries that are new. Empty only when there is none."""
@@ -101,7 +103,7 @@ def _summary(entry: Entry) -> str:
     elif kind == "plan":
         current = (step["text"] for step in entry.get("steps", []) if step["status"] == "in_progress")
         text = next(current, "planning")
-    lines = _ESCAPE_SEQUENCE.sub("", text).strip().splitlines() or [""]
+    lines = without_colour(text).strip().splitlines() or [""]
     return one_line(" ".join(lines[-1 if kind in ("output", "text", "thought") else 0].split()))
 
 

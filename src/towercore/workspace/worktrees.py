@@ -52,14 +52,23 @@ def free_path(project: Project, name: str) -> Path:
 def add(
     project: Project, path: Path, commit: str, branch: str | None = None, holding: Sequence[Lock] = ()
 ) -> Checkout:
-    """Replaces whatever is at `path`, so the caller must know that it holds nobody's work. Call `finish` next."""
+    """Replaces whatever is at `path`, which must hold nobody's work. Call `finish` next."""
     remove(project, path)
     path.parent.mkdir(parents=True, exist_ok=True)
     # Parallel adds race on Git's own locks. The slow part, writing the files, is outside ours.
     with Lock.take(project.layout.lock("worktrees")) as lock:
         guard = project.guard(lock, *holding, finish=True)
         project.git(
-            *NO_HOOKS, *WHOLE, "worktree", "add", "--no-checkout", "--detach", *_UNFINISHED, str(path), commit, guard=guard
+            *NO_HOOKS,
+            *WHOLE,
+            "worktree",
+            "add",
+            "--no-checkout",
+            "--detach",
+            *_UNFINISHED,
+            str(path),
+            commit,
+            guard=guard,
         )
     checkout = Checkout(path)
     if (checkout.git_dir / "config.worktree").exists():

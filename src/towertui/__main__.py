@@ -1,0 +1,3 @@
+from towertui.cli import main
+
+main()
