@@ -4,6 +4,7 @@ The script's `prompts` holds a list of steps for each prompt, counted across run
 reply to a method, and `replay` holds the updates for a load. What it is sent is logged beside the script.
 """
 
+import functools
 import json
 import os
 import subprocess
@@ -22,8 +23,8 @@ REPLIES = {
 }
 
 
-def send(**message):
-    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+def send(to=sys.stdout, **message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), file=to, flush=True)
 
 
 def update(change):
@@ -54,6 +55,26 @@ def serve_until(wanted):
             return message
 
 
+@functools.cache
+def tools():
+    """Starts the MCP server that the client named, and gives a function that makes a request of it."""
+    sent = (json.loads(line).get("params", {}) for line in LOG.read_text().splitlines())
+    (given,) = [params["mcpServers"] for params in sent if "mcpServers" in params][-1]
+    env = os.environ | {variable["name"]: variable["value"] for variable in given["env"]}
+    pipe = subprocess.PIPE
+    server = subprocess.Popen([given["command"], *given["args"]], env=env, stdin=pipe, stdout=pipe, text=True)
+
+    def request(method, params):
+        send(server.stdin, id=method, method=method, params=params)
+        return json.loads(server.stdout.readline())["result"]
+
+    client = {"name": "fake", "version": "1"}
+    request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+    send(server.stdin, method="notifications/initialized")
+    request("tools/list", {})
+    return request
+
+
 def play(steps):
     for action, value in steps:
         match action:
@@ -67,6 +88,9 @@ def play(steps):
                 serve_until(lambda message: message.get("id") == "asking")
             case "wait for":
                 serve_until(lambda message, method=value: message.get("method") == method)
+            case "use":
+                result = tools()("tools/call", {"name": value[0], "arguments": value[1]})
+                assert not result["isError"], result
             case "shell":
                 subprocess.run(value, shell=True, check=False, stdin=subprocess.DEVNULL)
             case "exit":

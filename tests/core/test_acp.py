@@ -75,9 +75,9 @@ async def started(driver, condition):
     return running
 
 
-def test_the_sdk_is_not_imported_before_the_agent_starts():
-    code = "import sys, towercore.agents.acp.driver; assert 'acp' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_the_sdks_models_are_left_unloaded_until_somebody_wants_them():
+    code = "import sys, towercore.agents.acp.driver; assert 'acp.schema' not in sys.modules"
+    subprocess.run([sys.executable, "-c", f"{code}; from acp import Agent"], check=True)
 
 
 @pytest.mark.parametrize(("role", "mode"), [(Role.WORKER, "write"), (Role.REVIEWER, "read")])
@@ -105,6 +105,18 @@ async def test_a_model_is_chosen_by_its_name_or_the_older_way(driver, script):
 
     assert script.received("session/set_config_option")[0]["value"] == "small-1"
     assert script.received("session/set_model")[0]["modelId"] == "large"
+
+
+async def test_a_mode_is_set_as_an_option_where_the_agent_offers_one(driver, script):
+    modes = {"id": "how", "category": "mode", "options": [{"name": "Write", "value": "write"}]}
+    script.plays([], replies={"session/new": {"result": {"sessionId": "s", "configOptions": [modes]}}})
+
+    await driver().run()
+
+    assert script.received("session/set_config_option") == [
+        {"sessionId": "s", "configId": "how", "value": "write"}
+    ]
+    assert not script.received("session/set_mode")
 
 
 async def test_no_prompt_is_sent_in_the_wrong_mode(driver, script):

@@ -7,8 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 from mcp_types import (
     CallToolRequestParams,
     CallToolResult,
@@ -19,6 +17,7 @@ from mcp_types import (
 )
 
 from towercore.agents.briefing import template
+from towercore.agents.lean import put_off
 from towercore.agents.tools import Toolbox
 from towercore.model import limits
 from towercore.model.agent import LEAD
@@ -41,6 +40,11 @@ def _result(answer: dict[str, Any], read_only: bool) -> CallToolResult:
 
 
 async def _serve(session: Session) -> None:
+    put_off("mcp")
+    put_off("mcp.server")
+    from mcp.server.lowlevel import Server
+    from mcp.server.stdio import stdio_server
+
     toolbox = Toolbox(session)
     offered = toolbox.offered()
     repeatable = {tool.name for tool in offered if tool.read_only} - {"tower_wait"}

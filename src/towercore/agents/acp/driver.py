@@ -1,18 +1,14 @@
 """One turn of an ACP agent: start it, open its conversation, prompt it, and end it."""
 
 import asyncio
-import importlib
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from towercore.agents.acp.consent import Consent
 from towercore.agents.acp.failures import Refusal, died, refused
 from towercore.agents.acp.program import Program
+from towercore.agents.acp.session import Session
 from towercore.agents.acp.updates import Updates
 from towercore.agents.turn import Host, Outcome, Turn
-
-if TYPE_CHECKING:
-    from towercore.agents.acp.session import Session
 
 _CANCEL_SECONDS = 2.0
 _MOST_DENIALS = 10
@@ -60,10 +56,6 @@ class AcpDriver:
 
     async def _talk_until_stopped(self, program: Program) -> BaseException | None:
         streams = await program.streams()
-        # The SDK loads while the agent boots.
-        await asyncio.to_thread(importlib.import_module, "towercore.agents.acp.session")
-        from towercore.agents.acp.session import Session
-
         self._session = session = Session(self._turn, streams, self._updates, self._consent)
         talk, stop = asyncio.create_task(self._talk(session)), asyncio.create_task(self._stopping.wait())
         tasks = [talk, stop]
@@ -82,7 +74,7 @@ class AcpDriver:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _talk(self, session: "Session") -> None:
+    async def _talk(self, session: Session) -> None:
         await session.open()
         self._host.prompted(session.id if session.resumable else None)
         reason = await session.prompt(self._turn.prompt)

@@ -50,4 +50,4 @@ def died(exit_code: int, last_errors: str, turn: Turn) -> Outcome:
 
 def _login_fix(turn: Turn) -> str:
     how = f"Run `{turn.agent.login}` to log in" if turn.agent.login else "Log in with the agent's own program"
-    return f"{how}, or set its API key; then send it a message to go on."
+    return f"{how}, then send it a message to go on."

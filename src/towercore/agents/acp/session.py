@@ -1,23 +1,23 @@
-"""The requests that Tower makes of an agent. Importing this imports the SDK, which is slow."""
+"""The requests that Tower makes of an agent."""
 
 from asyncio import StreamReader, StreamWriter
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Any
-
-from acp import PROTOCOL_VERSION, RequestError
-from acp.connection import Connection
+from typing import Any, Literal
 
 from towercore.agents.acp import Json
 from towercore.agents.acp.consent import Consent
 from towercore.agents.acp.failures import Refusal
+from towercore.agents.acp.sdk import Connection, RequestError
 from towercore.agents.acp.tool_call import SERVER
 from towercore.agents.acp.updates import Updates
 from towercore.agents.turn import Turn
 from towercore.model.agent import Role
 from towercore.model.text import encodable, listing
 
+_VERSION = 1
+"""Of the protocol. Not the SDK's latest, since the messages here are written by hand."""
 _RESUME_FIX = (
     "Its conversation could not be resumed, and is kept. Send it a message to try again, "
     "or start afresh with `tower spawn --takeover`."
@@ -38,10 +38,10 @@ class Session:
 
     async def open(self) -> None:
         client = {"name": "tower", "version": version("towertui")}
-        hello = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {}, "clientInfo": client}
+        hello = {"protocolVersion": _VERSION, "clientCapabilities": {}, "clientInfo": client}
         agent = await self._request("initialize", hello)
-        if agent.get("protocolVersion") != PROTOCOL_VERSION:
-            spoken = f"It speaks version {agent.get('protocolVersion')} of ACP, and Tower {PROTOCOL_VERSION}."
+        if agent.get("protocolVersion") != _VERSION:
+            spoken = f"It speaks version {agent.get('protocolVersion')} of ACP, and Tower {_VERSION}."
             raise Refusal(spoken, fix="Install a version of the agent that Tower supports.")
         self.resumable = bool((agent.get("agentCapabilities") or {}).get("loadSession"))
         self._steerable = bool(((agent.get("_meta") or {}).get("steering") or {}).get("supported"))
@@ -57,12 +57,11 @@ class Session:
             opened = await self._request("session/new", place)
             self.id = opened["sessionId"]
         if turn.agent.model:
-            await self._choose_model(turn.agent.model, opened)
+            await self._choose("model", turn.agent.model, "model", opened)
         # Every time, because some agents forget their mode when a conversation is loaded.
         setting = "worker_mode" if turn.role is Role.WORKER else "read_only_mode"
         if mode := getattr(turn.agent, setting):
-            fix = f"It did not take the mode `{mode}`. Correct the agent's `{setting}` in the config."
-            await self._request("session/set_mode", {"sessionId": self.id, "modeId": mode}, fix)
+            await self._choose("mode", mode, setting, opened)
 
     async def prompt(self, text: str) -> str:
         """Returns the reason for which the agent stopped."""
@@ -93,17 +92,21 @@ class Session:
     def _saying(self, text: str) -> Json:
         return {"sessionId": self.id, "prompt": [{"type": "text", "text": encodable(text)}]}
 
-    async def _choose_model(self, model: str, opened: Json) -> None:
+    async def _choose(
+        self, category: Literal["mode", "model"], wanted: str, setting: str, opened: Json
+    ) -> None:
         options = opened.get("configOptions") or []
-        option = next((option for option in options if option.get("category") == "model"), None)
+        option = next((option for option in options if option.get("category") == category), None)
         offered = dict(_choices(option["options"])) if option else {}
-        fix = f"It did not take the model `{model}`. Correct the agent's `model` in the config"
+        fix = f"It did not take the {category} `{wanted}`. Correct the agent's `{setting}` in the config"
         fix += f"; it offers {listing(offered.values())}." if offered else "."
         if option:
-            choice = {"configId": option["id"], "value": offered.get(model, model)}
+            choice = {"configId": option["id"], "value": offered.get(wanted, wanted)}
             await self._request("session/set_config_option", {"sessionId": self.id, **choice}, fix)
         else:  # the older way, which Gemini keeps to
-            await self._request("session/set_model", {"sessionId": self.id, "modelId": model}, fix)
+            await self._request(
+                f"session/set_{category}", {"sessionId": self.id, f"{category}Id": wanted}, fix
+            )
 
     async def _request(self, method: str, params: Json, fix: str = "") -> Json:
         try:
