@@ -179,6 +179,14 @@ async def test_cost_is_counted_once_whether_or_not_the_agent_kept_count(driver, 
     assert host.usage[-1] == {"cost_usd": spent[-1], "context": (10, 100), "session_cost_usd": totals[-1]}
 
 
+async def test_an_agent_that_counts_afresh_is_charged_in_full_for_a_dearer_turn(driver, script, host):
+    script.plays([costs(3)])
+
+    await driver(agent=AGENT.but(cost_restarts=True), session_id="earlier", session_cost_usd=2).run()
+
+    assert host.usage[0]["cost_usd"] == 3
+
+
 @pytest.mark.parametrize(
     ("code", "words", "fix", "rate_limited"),
     [

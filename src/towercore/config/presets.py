@@ -20,6 +20,7 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
         "env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"},
         "worker_mode": "default",
         "read_only_mode": "default",
+        "cost_restarts": True,
         "login": "claude auth login",
     },
     "codex": {

@@ -1,13 +1,17 @@
 """Every setting, with its default and its meaning. The reference page is generated from here."""
 
+import shlex
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from towercore.model.record import Input, Many, Words
 from towercore.model.scope import Glob
 
 Seconds = Annotated[float, Field(gt=0)]
+Arguments = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: shlex.split(value) if isinstance(value, str) else value)
+]
 
 
 class Spawn(Input):
@@ -32,7 +36,9 @@ class ScopeSettings(Input):
 
 class AgentSettings(Input):
     protocol: Literal["acp", "command"] = Field(default="acp", description="How Tower talks to the program.")
-    command: Many[str] = Field(default=(), description="The program and its arguments.")
+    command: Arguments = Field(
+        default=(), description="The program and its arguments; one string is split as a shell would."
+    )
     env: dict[str, str] = Field(default={}, description="Added to its environment.")
     model: Words | None = Field(default=None, description="The model to ask for; unset, the agent's own.")
     package: Words | None = Field(default=None, description="What `npx` runs if the program is not on PATH.")
@@ -43,6 +49,7 @@ class AgentSettings(Input):
         default=None,
         description="For an agent that names a tool only in its title: the title of Tower's `{tool}`.",
     )
+    cost_restarts: bool = Field(default=False, description="It counts cost from zero when it is resumed.")
     login: Words | None = Field(default=None, description="The command that logs in, for Tower's hints.")
 
 

@@ -30,7 +30,7 @@ class Updates:
         self._speaking: tuple[_Prose, str | None] | None = None
         self._unfinished_line = ""
         self._pause: asyncio.TimerHandle | None = None
-        self._session_cost = turn.session_cost_usd
+        self._session_cost = 0 if turn.agent.cost_restarts else turn.session_cost_usd
 
     def take(self, update: Json) -> None:
         match update.get("sessionUpdate"):
