@@ -21,7 +21,7 @@ def find(checkout: Checkout, paths: Collection[str]) -> list[str]:
     root = checkout.path
     # Git refuses a pathspec that leads through a link, so such a path is asked about by the link.
     asked = {(_files_in_the_way(root, path) or [path])[-1] for path in paths}
-    if not asked or not (dirt := checkout.dirt_near(asked)):
+    if not asked or not (dirt := (*checkout.dirt_near(asked), *checkout.hidden_edits(asked))):
         return []
     changed = set(paths)
     dirty = {item.path for item in dirt}

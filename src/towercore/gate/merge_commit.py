@@ -8,7 +8,7 @@ from pathlib import Path
 
 from towercore.gate.facts import Facts
 from towercore.git import changes, refs
-from towercore.git.run import Reply, failure
+from towercore.git.run import UNSIGNED, Guard, Reply, failure, silencing
 from towercore.model.errors import Code, TowerError
 from towercore.model.landing import Car
 from towercore.model.text import listing
@@ -19,6 +19,7 @@ from towercore.workspace.worktrees import WHOLE
 
 # `post-merge` is not among them: it runs once, in the operator's checkout, when the base has moved.
 _JUDGING_HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
+_PLAIN_MERGE = ("--no-ff", "--no-edit", "--no-log", "--no-autostash", "--strategy=ort")
 
 
 def message(facts: Facts) -> str:
@@ -43,10 +44,22 @@ def rehearsal_car(project: Project, facts: Facts, onto: str) -> Car:
     )
 
 
-def refusal(verb: str, reply: Reply) -> TowerError:
+def _shim(hook: Path) -> str:
+    """Runs a hook with its own folder in force again, since it may call the hooks beside it."""
+    setting = " 'core.hooksPath'='{}'".format(str(hook.parent).replace("'", r"'\''"))
+    restore = f'export GIT_CONFIG_PARAMETERS="$GIT_CONFIG_PARAMETERS"{shlex.quote(setting)}'
+    return f'#!/bin/sh\n{restore}\nexec {shlex.quote(str(hook))} "$@"\n'
+
+
+def refusal(verb: str, reply: Reply, *, hooked: bool = True, signed: bool = False) -> TowerError:
     """Git does not say when it is a hook that stopped a commit, so that is what remains."""
+    if signed and reply.timed_out:
+        if not hooked:
+            return failure([verb], reply, UNSIGNED)
+        detail = f"A hook or the signing program held the {verb} up: {reply.complaint}"
+        return TowerError(Code.MERGE_HOOK_FAILED, detail, "Unlock your signing key, or mend the hook.")
     error = failure([verb], reply)
-    if error.hint != Code.GIT_FAILED.hint or (reply.code == 128 and not reply.timed_out):
+    if not hooked or error.hint != Code.GIT_FAILED.hint or (reply.code == 128 and not reply.timed_out):
         return error
     return TowerError(Code.MERGE_HOOK_FAILED, f"A hook stopped the {verb}: {reply.complaint}")
 
@@ -56,26 +69,38 @@ class MergeMaker:
         self._project, self._seconds = project, seconds
 
     @cached_property
+    def _hooks_dir(self) -> Path:
+        return self._project.hooks_dir()
+
+    @cached_property
     def _hooks(self) -> list[Path]:
-        folder = self._project.hooks_dir()
+        folder = self._hooks_dir
         return [folder / name for name in _JUDGING_HOOKS if os.access(folder / name, os.X_OK)]
 
     @cached_property
-    def _signing(self) -> bool:
-        return refs.flag(self._project.git, "commit.gpgSign")
+    def _hooked(self) -> bool:
+        configured = self._project.git.attempt("config", "--get-regexp", r"^hook\..*\.event$").text.split()
+        return bool(self._hooks) or not set(configured).isdisjoint(_JUDGING_HOOKS)
+
+    @cached_property
+    def _verifies(self) -> bool:
+        return refs.flag(self._project.git, "merge.verifySignatures")
+
+    @cached_property
+    def _signing(self) -> Guard | None:
+        return self._project.signing(self._seconds)
 
     def car(self, facts: Facts, onto: str) -> Car:
         assert facts.prospect and facts.tip
         project, merged = self._project, facts.prospect.merged
-        if self._hooks or merged.blended:
+        if self._hooked or self._verifies or merged.blended:
             commit = self._merge_in_scratch(facts, onto)
             tree = refs.tree_of(project.git, commit)
         else:
             # With no hook to run and no file to blend, `git merge` would write exactly this commit.
-            signing = project.guard(finish=True, seconds=self._seconds) if self._signing else None
             tree = merged.tree
             commit = refs.real_commit(
-                project.git, tree, onto, facts.tip, message=message(facts), signing=signing
+                project.git, tree, onto, facts.tip, message=message(facts), signing=self._signing
             )
         paths = (
             facts.prospect.paths if tree == merged.tree else changes.changed_paths(project.git, onto, tree)
@@ -91,33 +116,27 @@ class MergeMaker:
         with scratch.borrow(project) as place, tempfile.TemporaryDirectory(dir=project.layout.run) as hooks:
             checkout = place.at(onto)
             shell = place.shell(checkout)
-            if self._hooks:  # they may need the project's tools
+            if self._hooked:  # they may need the project's tools
                 furnish(
                     shell, facts.settings.worktrees, project.layout.logs / "merge-setup.log", project.home
                 )
                 checkout.git("checkout-index", "--all", "--force", "--index")
+                # Git's own sample of `pre-merge-commit` looks for `pre-commit` there, and passes without it.
+                (checkout.git_dir / "hooks").unlink(missing_ok=True)
+                (checkout.git_dir / "hooks").symlink_to(self._hooks_dir)
             for hook in self._hooks:
                 shim = Path(hooks, hook.name)
-                shim.write_text(f'#!/bin/sh\nexec {shlex.quote(str(hook))} "$@"\n')
+                shim.write_bytes(os.fsencode(_shim(hook)))
                 shim.chmod(0o700)
             reply = checkout.git.attempt(
-                *("-c", f"core.hooksPath={hooks}", "-c", "rerere.enabled=false", *WHOLE, "merge"),
-                *(
-                    "--no-ff",
-                    "--no-edit",
-                    "--no-log",
-                    "--no-autostash",
-                    "--strategy=ort",
-                    "-m",
-                    message(facts),
-                    tip,
-                ),
+                *("-c", f"core.hooksPath={hooks}", *silencing("post-merge"), "-c", "rerere.enabled=false"),
+                *(*WHOLE, "merge", *_PLAIN_MERGE, "-m", message(facts), tip),
                 guard=project.guard(place.lock, seconds=self._seconds),
             )
             if reply.code:
                 if conflicts := [item.path for item in checkout.standing().dirt if item.unmerged]:
                     raise facts.mission.refusal(Code.MERGE_CONFLICT, f"Conflicts in {listing(conflicts)}")
-                raise refusal("merge", reply)
+                raise refusal("merge", reply, hooked=self._hooked, signed=bool(self._signing))
             commit, *parents = checkout.git("rev-list", "--parents", "-n1", "HEAD", "--").text.split()
         if parents != [onto, tip]:
             raise TowerError(Code.MERGE_HOOK_FAILED, "A hook put another commit in place of the merge.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from towercore.git import changes, refs
 from towercore.git.merging import Merged, merge_trees
-from towercore.git.run import Git
+from towercore.git.run import OURS, Git
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Prospect:
 
 @lru_cache(maxsize=512)
 def foresee(checkout: Path, onto: str, tip: str, fork: str) -> Prospect:
-    git = Git(checkout)
+    git = Git(checkout, OURS)
     common = refs.merge_base(git, onto, tip)
     rewritten = common != fork and not refs.contains(git, onto, fork) and refs.contains(git, tip, fork)
     since = fork if rewritten else common

@@ -45,6 +45,8 @@ class Queue:
         self._results: dict[str, Landing] = {}
         self._settled: set[str] = set()
         """Missions whose result is final. Any other refusal may be owed to one ahead, and is retried."""
+        self._duplicated: set[str] = set()
+        self._excused: set[str] = set()
 
     def rehearse(self) -> None:
         """Tests what `land` would land, so that landing it needs no run."""
@@ -59,26 +61,29 @@ class Queue:
             self._tester.progress("Waiting for another merge")
         with lock or Lock.take(path) as landing:
             touchdown.settle(self._project, self._tester.actor)
-            tries = 0
-            while len(self._settled) < len(self._order):
-                situation, cars = self._stack(for_real=True)
-                if not cars:
-                    break
-                try:
-                    passed, receipt = self._test(situation, cars)
-                    if (
-                        passed
-                        and not self._touch_down(situation, cars, receipt, landing)
-                        and (tries := tries + 1) == _TRIES
-                    ):
-                        raise TowerError(
-                            Code.BASE_MOVED,
-                            f"{situation.base} or the checks changed on each of {_TRIES} tries.",
-                        )
-                except TowerError as error:
-                    for car in cars:
-                        self._refuse(car.mission_id, [Blocker.from_error(error)], final=True)
+            try:
+                self._land_all(landing)
+            except TowerError as error:
+                # What has landed must be reported, whatever stops the rest.
+                if not any(result.merged for result in self._results.values()):
+                    raise
+                self._give_up(self._order, error)
         return [self._results[mission_id] for mission_id in self._order]
+
+    def _land_all(self, landing: Lock) -> None:
+        tries = 0
+        while len(self._settled) < len(self._order):
+            situation, cars = self._stack(for_real=True)
+            if not cars:
+                break
+            try:
+                passed, receipt = self._test(situation, cars)
+                tries += passed and not self._touch_down(situation, cars, receipt, landing)
+                if tries >= _TRIES:
+                    detail = f"{situation.base} or the checks changed on each of {_TRIES} tries."
+                    raise TowerError(Code.BASE_MOVED, detail)
+            except TowerError as error:
+                self._give_up([car.mission_id for car in cars], error)
 
     def _stack(self, *, for_real: bool) -> tuple[Situation, list[Car]]:
         missions = [self._project.store.mission(id_) for id_ in self._order if id_ not in self._settled]
@@ -96,12 +101,15 @@ class Queue:
             elif not facts.already_in_base:
                 self._couple(cars, facts, for_real)
             elif cars:  # perhaps only thanks to those ahead, so it is looked at again after them
+                if not situation.facts(mission, None).already_in_base:
+                    self._duplicated.add(mission.id)
+                detail = "Its work is in a mission ahead of it."
                 self._refuse(
-                    mission.id, [Blocker.of(Code.DEPS_UNMERGED, "Its work is in a mission ahead of it.")]
+                    mission.id, [Blocker.of(Code.DEPS_UNMERGED, detail, hint="Land that one first.")]
                 )
             elif for_real:
                 commit = touchdown.reconcile(
-                    self._project, self._tester.actor, mission.id, facts.tip or "", facts.base_tip
+                    self._project, self._tester.actor, facts, came_by_queue=mission.id in self._duplicated
                 )
                 self._succeed(mission.id, commit, reconciled=True)
         return situation, cars
@@ -132,7 +140,7 @@ class Queue:
                 self._cars[mission_id, onto] = car
             cars.append(self._cars[mission_id, onto])
         except TowerError as error:
-            self._refuse(mission_id, [Blocker.from_error(error)], final=True)
+            self._give_up([mission_id], error)
 
     def _test(self, situation: Situation, cars: Sequence[Car]) -> tuple[bool, Receipt | None]:
         if not situation.suite.checks:
@@ -142,7 +150,10 @@ class Queue:
             mission = self._project.store.mission(culprit.mission_id)
             facts = self._facts(situation, mission, cars[: cars.index(culprit)])
             fallback = Blocker.of(Code.TESTS_FAILED, f"Receipt {result.receipt.id} failed.", mission.id)
-            self._refuse(mission.id, rules.judge(facts).blockers or [fallback], final=True)
+            # One behind it may mend a failing base, so a mission that was not to blame gets another look.
+            excused = bool(mission.trial and mission.trial.base_failed) and mission.id not in self._excused
+            self._excused.add(mission.id)
+            self._refuse(mission.id, rules.judge(facts).blockers or [fallback], final=not excused)
         return not culprit, result.receipt
 
     def _touch_down(
@@ -177,6 +188,10 @@ class Queue:
             mission_id=mission_id, merged=True, commit=commit, reconciled=reconciled
         )
         self._settled.add(mission_id)
+
+    def _give_up(self, mission_ids: Sequence[str], error: TowerError) -> None:
+        for mission_id in mission_ids:
+            self._refuse(mission_id, [Blocker.from_error(error)], final=True)
 
     def _refuse(self, mission_id: str, blockers: Sequence[Blocker], *, final: bool = False) -> None:
         if mission_id in self._settled:

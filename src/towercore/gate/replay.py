@@ -17,27 +17,17 @@ def replayed(project: Project, facts: Facts) -> str:
     with scratch.borrow(project) as place:
         git = place.at(tip).git
         upstream = prospect.since if prospect.rewritten else base_tip
-        command = (
-            *NO_HOOKS,
-            *WHOLE,
-            "-c",
-            "rerere.enabled=false",
-            "rebase",
-            *_PLAIN_REBASE,
-            "--onto",
-            base_tip,
-            upstream,
-        )
+        options = (*NO_HOOKS, *WHOLE, "-c", "rerere.enabled=false")
+        command = (*options, "rebase", *_PLAIN_REBASE, "--onto", base_tip, upstream)
         if git.attempt(*command, guard=project.guard(place.lock)).code:
             git.attempt(*NO_HOOKS, "rebase", "--abort")
         elif refs.tree_of(git, "HEAD") == prospect.merged.tree and (head := refs.resolve(git, "HEAD")):
             return head
     # Its history holds something that a replay drops or trips on, such as a resolved merge.
-    signing = project.guard(finish=True) if refs.flag(project.git, "commit.gpgSign") else None
     if prospect.rewritten:  # a merge would bring back the commits that the base dropped
         parents, subject = [base_tip], facts.mission.title
     else:
         parents, subject = [tip, base_tip], f"Merge {facts.base} into {facts.mission.branch}"
     return refs.real_commit(
-        project.git, prospect.merged.tree, *parents, message=f"{subject}\n", signing=signing
+        project.git, prospect.merged.tree, *parents, message=f"{subject}\n", signing=project.signing()
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from towercore.gate import fast_forward
+from towercore.gate.facts import Facts
 from towercore.gate.situation import Situation
 from towercore.git import refs
-from towercore.git.checkout import Checkout
-from towercore.git.run import Reply, failure
-from towercore.model.errors import Code, TowerError
+from towercore.model.errors import Code
 from towercore.model.landing import Car
 from towercore.model.mission import Status
 from towercore.process.locks import Lock, wait_until
@@ -29,38 +29,21 @@ def move_base(situation: Situation, new: str, landing: Lock, seconds: float | No
         wait_until(lambda: not (checkouts[0].git_dir / "index.lock").exists(), _INDEX_LOCK_SECONDS)
         if checkouts[0].branch() != base or refs.tip_of(project.git, base) != old:
             return False
-        reply = checkouts[0].git.attempt(
-            *("-c", f"branch.{base}.mergeOptions=", "merge", "--quiet", "--ff-only", "--no-squash"),
-            *("--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", new),
-            guard=guard,
-        )
+        reply = fast_forward.attempt(checkouts[0], base, new, guard)
     else:
         reply = project.git.attempt(
             "update-ref", "-m", "tower: land", refs.branch_ref(base), new, old, guard=guard
         )
     now = project.require_base(refs.tip_of(project.git, base))
     if refs.contains(project.git, now, new):
-        _catch_up(checkouts[1:], old, new)
+        fast_forward.catch_up(checkouts[1:], old, new)
         return True
     if now != old:
         return False
-    raise _refusal(reply)
-
-
-def _catch_up(others: Sequence[Checkout], old: str, new: str) -> None:
-    for checkout in others:
-        checkout.git.attempt("update-index", "-q", "--refresh")
-        checkout.git.attempt("read-tree", "-m", "-u", old, new)
-
-
-def _refusal(reply: Reply) -> TowerError:
-    if "would be overwritten" in reply.errors or "would lose untracked" in reply.errors:
-        return TowerError(Code.BASE_DIRTY, reply.complaint)
-    if ".lock" in reply.errors:
-        return TowerError(
-            Code.BASE_BUSY, reply.complaint, "Wait for the other Git command, then merge again."
-        )
-    return failure(["merge"], reply)
+    error = fast_forward.refusal(reply)
+    if checkouts and error.code is not Code.BASE_DIRTY:
+        fast_forward.take_back(checkouts[0], old, new)
+    raise error
 
 
 def settle(project: Project, actor: str) -> Sequence[Car]:
@@ -87,17 +70,30 @@ def settle_after_crash(project: Project, actor: str) -> None:
             settle(project, actor)
 
 
-def reconcile(project: Project, actor: str, mission_id: str, tip: str, base_tip: str) -> str:
+def reconcile(project: Project, actor: str, facts: Facts, *, came_by_queue: bool) -> str:
     """Records a mission whose work is already in the base, and returns the commit that brought it."""
-    git, commit = project.git, base_tip
+    assert facts.tip and facts.prospect
+    git, store, mission_id, tip, base_tip = (
+        project.git,
+        project.store,
+        facts.mission.id,
+        facts.tip,
+        facts.base_tip,
+    )
+    commit, fork = base_tip, facts.prospect.since
     if refs.contains(git, base_tip, tip):
         mainline = git("rev-list", "--first-parent", f"{tip}..{base_tip}", "--").text.split()
         descendants = set(git("rev-list", "--ancestry-path", f"{tip}..{base_tip}", "--").text.split())
         bringers = [candidate for candidate in mainline if candidate in descendants]
         fast_forwarded = not bringers or refs.resolve(git, f"{bringers[-1]}^") == tip
         commit = tip if fast_forwarded else bringers[-1]
+        fork = None if fast_forwarded else refs.merge_base(git, f"{commit}^", tip)
+        came_by_queue |= any(it.merged_commit == commit and not it.reconciled for it in store.missions.past())
     refs.keep(git, {landed_ref(mission_id): commit})
-    record_merged(project, actor, mission_id, tip, commit, None, reconciled=True)
+    with store.write(actor):
+        # A revert undoes all since the fork, which must not take in what was merged from the base later.
+        store.missions.update(mission_id, fork=fork or facts.mission.fork)
+        record_merged(project, actor, mission_id, tip, commit, None, reconciled=True, gated=came_by_queue)
     return commit
 
 
@@ -110,6 +106,7 @@ def record_merged(
     receipt_id: str | None,
     *,
     reconciled: bool = False,
+    gated: bool = False,
 ) -> None:
     store = project.store
     with store.write(actor) as log:
@@ -122,7 +119,7 @@ def record_merged(
             reconciled=reconciled,
         )
         if reconciled:
-            log("mission-reconciled", mission_id, commit=commit, outside_gate=True)
+            log("mission-reconciled", mission_id, commit=commit, outside_gate=not gated)
         else:
             log("mission-merged", mission_id, commit=commit, tip=tip, receipt=receipt_id)
         for finding in store.findings.live():

@@ -31,6 +31,12 @@ class Trials:
         self._base_runs: dict[tuple[str, Subject], Receipt] = {}
 
     def hold(self, suite: Suite, cars: Sequence[Car], *, again: bool = False) -> TrialResult:
+        # On a base that is known to fail, a run of the top would only start another bisection.
+        red = any(
+            subject.commit == cars[0].onto and not run.ok for (_, subject), run in self._base_runs.items()
+        )
+        if red and len(cars) > 1 and (first := self.hold(suite, cars[:1])).culprit:
+            return first
         receipt = self._tester.verify(suite, subject_of(suite, cars), again=again)
         if receipt.ok:
             self._record(cars, cars[0].onto, receipt)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from towercore.git import refs
+from towercore.git import changes, refs
 from towercore.git.run import Git
 
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
@@ -29,6 +29,10 @@ class Standing:
     dirt: tuple[Dirt, ...]
 
 
+def _narrowed(paths: Collection[str]) -> list[str]:
+    return sorted(paths) if len(paths) <= _MOST_PATHSPECS else []
+
+
 class Checkout:
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
@@ -43,8 +47,7 @@ class Checkout:
 
     def dirt_near(self, paths: Collection[str]) -> tuple[Dirt, ...]:
         """At least all that is changed, untracked or ignored at or under `paths`."""
-        narrowed = sorted(paths) if len(paths) <= _MOST_PATHSPECS else []
-        return self._status("--ignore-submodules=all", "--ignored=matching", "--", *narrowed).dirt
+        return self._status("--ignore-submodules=all", "--ignored=matching", "--", *_narrowed(paths)).dirt
 
     def _status(self, *options: str) -> Standing:
         plain = (
@@ -85,9 +88,23 @@ class Checkout:
         picked, reverted = refs.resolve_all(self.git, ["CHERRY_PICK_HEAD", "REVERT_HEAD"])
         return "cherry-pick" if picked else "revert" if reverted else None
 
-    def hidden_paths(self) -> list[str]:
-        """Files that the index has been told not to look at."""
-        return [entry[2:] for entry in self.git("ls-files", "-v", "-z").fields if entry[0] not in "HM"]
+    def hidden_paths(self, near: Collection[str] = ()) -> list[str]:
+        """Files that the index has been told not to look at: all of them, or at least those `near`."""
+        listed = self.git("--literal-pathspecs", "ls-files", "-v", "-z", "--", *_narrowed(near)).fields
+        return [entry[2:] for entry in listed if entry[0] not in "HM"]
+
+    def hidden_edits(self, near: Collection[str] = ()) -> list[Dirt]:
+        """The changes to those files, which no status shows."""
+        present = [path for path in self.hidden_paths(near) if os.path.lexists(self.path / path)]
+        if not (hidden := [Dirt(path, unstaged=True, hidden=True) for path in present]):
+            return []
+        edited = set(changes.changed_paths(self.git, "HEAD", self.tree_with(hidden)))
+        return [item for item in hidden if item.path in edited]
+
+    def restore(self, paths: Collection[str]) -> None:
+        """Writes files as the index has them. One that it lacks, or that is sparse, is left alone."""
+        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        self.git.attempt("checkout-index", "--force", "--index", "--quiet", "-z", "--stdin", stdin=listed)
 
     def stage(self, dirt: Sequence[Dirt], env: Mapping[str, str] = {}) -> None:
         paths = b"".join(os.fsencode(item.path.rstrip("/")) + b"\0" for item in dirt if item.unstaged)

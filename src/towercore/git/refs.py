@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from towercore.git.run import AS_TOWER, Git, Guard
+from towercore.git.run import AS_TOWER, UNSIGNED, Git, Guard, failure
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,10 @@ def scratch_commit(git: Git, tree: str, *parents: str, message: str = "Tower's w
 
 def real_commit(git: Git, tree: str, *parents: str, message: str, signing: Guard | None = None) -> str:
     """A commit under the operator's name, signed if `signing` is given."""
-    sign = "--gpg-sign" if signing else "--no-gpg-sign"
-    return git("commit-tree", sign, *_parents(parents), tree, stdin=message.encode(), guard=signing).text
+    command = ("commit-tree", "--gpg-sign" if signing else "--no-gpg-sign", *_parents(parents), tree)
+    if (reply := git.attempt(*command, stdin=message.encode(), guard=signing)).code:
+        raise failure(command, reply, UNSIGNED if signing else "")
+    return reply.text
 
 
 def _parents(parents: Sequence[str]) -> list[str]:
@@ -106,9 +108,10 @@ def _parents(parents: Sequence[str]) -> list[str]:
 
 
 def read_file(git: Git, commit: str, path: str) -> bytes | None:
-    reply = git.attempt("cat-file", "blob", f"{commit}:{path}")
-    return None if reply.code else reply.output
+    """None if there is no such file. One that is there and cannot be read, as in a partial clone, raises."""
+    entry = git("ls-tree", "--full-tree", commit, "--", path).text.split()
+    return git("cat-file", "blob", entry[2]).output if entry and entry[1] == "blob" else None
 
 
 def flag(git: Git, key: str) -> bool:
-    return git.attempt("config", "--type=bool", key).text == "true"
+    return git("config", "--type=bool", "--default=false", key).text == "true"

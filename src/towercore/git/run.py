@@ -20,7 +20,21 @@ _ENV = {
 }
 _QUIET = ("-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false")
 
-NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+def silencing(*events: str) -> tuple[str, ...]:
+    """A recent Git also runs hooks that its config names, wherever `core.hooksPath` points."""
+    return tuple(part for event in events for part in ("-c", f"hook.{event}.enabled=false"))
+
+
+NO_HOOKS = (
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *silencing(
+        "post-checkout", "post-merge", "pre-rebase", "post-rewrite", "prepare-commit-msg", "post-commit"
+    ),
+)
+UNSIGNED = "The commit could not be signed. Unlock your key in its agent: Tower cannot ask for a passphrase."
+OURS = ("-c", "safe.bareRepository=all")
+"""For work in a Git directory that Git itself led us to, and which it may otherwise refuse to enter."""
 AS_TOWER = {
     f"GIT_{who}_{part}": value
     for who in ("AUTHOR", "COMMITTER")
@@ -62,8 +76,9 @@ class Reply:
 
 
 class Git:
-    def __init__(self, directory: Path | str) -> None:
+    def __init__(self, directory: Path | str, options: Sequence[str] = ()) -> None:
         self.directory = Path(directory)
+        self._options = options
 
     def __call__(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = {}, guard: Guard | None = None
@@ -77,7 +92,7 @@ class Git:
     def attempt(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = {}, guard: Guard | None = None
     ) -> Reply:
-        command = ["git", "-C", str(self.directory), *_QUIET, *args]
+        command = ["git", "-C", str(self.directory), *_QUIET, *self._options, *args]
         full_env = {**self._env, **env}
         try:
             if guard:
@@ -97,15 +112,12 @@ class Git:
         return environment.inherited() | _ENV
 
 
-def failure(args: Sequence[str], reply: Reply) -> TowerError:
+def failure(args: Sequence[str], reply: Reply, hint: str = "") -> TowerError:
     verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
-    hint = ""
     if "identity unknown" in reply.errors or "empty ident" in reply.errors:
         hint = "Git needs a name to commit under: set `user.name` and `user.email` with `git config`."
     elif "failed to sign" in reply.errors or "failed to write commit object" in reply.errors:
-        hint = (
-            "The commit could not be signed. Unlock your key in its agent: Tower cannot ask for a passphrase."
-        )
+        hint = UNSIGNED
     return TowerError(Code.GIT_FAILED, f"git {verb} failed: {reply.complaint}", hint)
 
 

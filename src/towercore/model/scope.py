@@ -70,6 +70,8 @@ def _patterns(glob: str, ignore_case: bool) -> tuple[Parts, ...]:
     for choice in _expand(_fold(glob.removeprefix("!"), ignore_case)):
         named = [part for part in choice.split("/") if part not in ("", ".")] or ["**"]
         parts = tuple(part if part == "**" else re.sub(r"\*+", "*", part) for part in named)
+        if len(parts) > 1 and parts[-1] == "**" and not {"*", "?"} & set(parts[-2]):
+            parts = parts[:-1]  # the same as its bare name, which may be that of a submodule
         if parts[-1] == "**":
             patterns.append((*parts, "*"))
         elif {"*", "?"} & set(parts[-1]):

@@ -11,7 +11,7 @@ from towercore.model.mission import Mission, Status
 from towercore.operations.session import Session
 from towercore.process import environment
 from towercore.process.locks import Lock
-from towercore.workspace import desk, ports, worktrees
+from towercore.workspace import desk, ports, rescue, worktrees
 from towercore.workspace.furnishing import furnish
 from towercore.workspace.project import Project
 from towercore.workspace.shell import Shell
@@ -80,6 +80,9 @@ def _make(session: Session, mission: Mission, tip: str, lock: Lock) -> None:
         hint = "Switch that checkout to another branch."
         raise mission.refusal(Code.WORKTREE_INVALID, f"{mission.branch} is checked out in {others[0]}.", hint)
     session.progress(f"Setting up the worktree of {mission.id}")
+    if ref := rescue.save_unfinished(project, mission):
+        with session.write() as record:
+            record("work-saved", mission.id, ref=ref)
     checkout = worktrees.add(project, path, tip, mission.branch, [lock])
     env = environment.isolated() | project.mark(f"@setup-{mission.id}") | {"TOWER_PORT": str(mission.port)}
     log = project.layout.logs / f"setup-{mission.id}.log"

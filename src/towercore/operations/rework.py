@@ -15,7 +15,7 @@ from towercore.model.text import listing
 from towercore.operations import desks
 from towercore.operations.mail import post
 from towercore.operations.operation import AboutMission, operation
-from towercore.operations.rewriting import move_branch
+from towercore.operations.rewriting import clear_the_way, move_branch
 from towercore.operations.session import Session
 from towercore.operations.status import MissionResult, current
 from towercore.process import doorbell
@@ -81,6 +81,7 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
         return f"A merge is under way in your worktree. {resolve}"
     if place.problem or place.dirt:
         return f"It conflicts in {conflicts}. Once your worktree is clean, Tower merges {facts.base} in."
+    clear_the_way(project, facts, prospect.merged.tree)
     with session.changing(facts.mission.id):
         session.store.missions.update(facts.mission.id, resolving=bool(conflicts), tip=facts.tip)
     git, guard = place.checkout.git, project.guard(lock, finish=True)
@@ -91,16 +92,10 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
             session.store.missions.update(facts.mission.id, fork=facts.base_tip)
         command = ["cherry-pick", "--no-commit", work]
     else:
-        command = [
-            "merge",
-            "--no-ff",
-            "--no-commit",
-            "--no-autostash",
-            "--no-overwrite-ignore",
-            facts.base_tip,
-        ]
-    options = ("-c", f"branch.{facts.mission.branch}.mergeOptions=")
-    if (reply := git.attempt(*NO_HOOKS, *options, *command, env=AS_TOWER, guard=guard)).code not in (0, 1):
+        command = ["merge", "--no-ff", "--no-commit", "--no-autostash", "--strategy=ort", facts.base_tip]
+    options = ("-c", f"branch.{facts.mission.branch}.mergeOptions=", "-c", "merge.verifySignatures=false")
+    reply = git.attempt(*NO_HOOKS, *options, *command, env=AS_TOWER, guard=guard)
+    if reply.code and "CONFLICT" not in reply.text:
         raise failure(command, reply)
     if conflicts:
         return f"**merge-conflict**: Tower has merged {facts.base} into your worktree. {resolve}"

@@ -2,13 +2,13 @@
 
 import time
 
-from towercore.gate import rules
+from towercore.gate import collisions, rules
 from towercore.gate.facts import Facts
 from towercore.gate.replay import replayed
 from towercore.gate.situation import Situation
 from towercore.git import changes, refs
 from towercore.git.merging import merge_trees
-from towercore.git.run import NO_HOOKS, Git
+from towercore.git.run import NO_HOOKS, OURS, Git
 from towercore.model.errors import Code
 from towercore.model.limits import TITLE_CHARACTERS
 from towercore.model.mission import Completion, Mission, Status
@@ -20,6 +20,7 @@ from towercore.operations.session import Session
 from towercore.operations.status import MissionResult
 from towercore.operations.work import NewTip
 from towercore.process.locks import Lock
+from towercore.workspace import desk, rescue
 from towercore.workspace.project import Project
 
 _UNSAFE_TO_MOVE = (
@@ -31,16 +32,22 @@ _UNSAFE_TO_MOVE = (
 )
 
 
-def save(project: Project, mission_id: str, commit: str) -> str:
-    ref = f"refs/tower/saved/{mission_id}/{commit[:12]}"
-    refs.keep(project.git, {ref: commit})
-    return ref
+def clear_the_way(project: Project, facts: Facts, new: str) -> None:
+    """Readies the worktree to take the files of `new`. Git alone would overwrite an ignored one."""
+    if not facts.desk:
+        return
+    paths = changes.changed_paths(project.git, facts.tip or "", new)
+    desk.make_way(facts.desk, paths)
+    if found := collisions.find(facts.desk.checkout, paths):
+        detail = f"Bringing {facts.base} in would overwrite {listing(found, 20)} in the worktree."
+        raise facts.mission.refusal(Code.WORKTREE_DIRTY, detail, "Move those files, then try again.")
 
 
 def move_branch(project: Project, facts: Facts, new: str, lock: Lock) -> None:
     """Moves the branch, and its files wherever it is checked out, in one step that a crash cannot split."""
     mission, branch, guard = facts.mission, facts.mission.branch or "", project.guard(lock, finish=True)
-    save(project, mission.id, facts.tip or "")
+    rescue.save(project, mission.id, facts.tip or "")
+    clear_the_way(project, facts, new)
     if refs.tip_of(project.git, branch) != facts.tip:
         raise mission.refusal(Code.TIP_MOVED, f"{mission.id} got a new commit meanwhile.", "Try again.")
     if checkouts := project.checkouts_of(branch):
@@ -91,7 +98,7 @@ def revert(session: Session, request: AboutMission) -> MissionResult:
         (landed.fork, landed.tip) if landed.reconciled else (f"{landed.merged_commit}^", landed.merged_commit)
     )
     base_tip = project.base_tip()
-    undone = merge_trees(Git(Situation(project, []).attributes_from), base_tip, before or "", after)
+    undone = merge_trees(Git(Situation(project, []).attributes_from, OURS), base_tip, before or "", after)
     if undone.conflicts:
         hint = "Later work builds on it. Plan a mission to take it out."
         raise landed.refusal(
@@ -103,8 +110,8 @@ def revert(session: Session, request: AboutMission) -> MissionResult:
         )
     title = f"Revert {landed.id}: {landed.title}"[:TITLE_CHARACTERS]
     report = f"This undoes {landed.id}, which landed in {landed.merged_commit}."
-    signing = project.guard(finish=True) if refs.flag(git, "commit.gpgSign") else None
-    tip = refs.real_commit(git, undone.tree, base_tip, message=f"{title}\n\n{report}\n", signing=signing)
+    message = f"{title}\n\n{report}\n"
+    tip = refs.real_commit(git, undone.tree, base_tip, message=message, signing=project.signing())
     with session.write():
         mission_id = store.new_id("M")
     branch = desks.free_branch(project, branch_name(mission_id, title))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from towercore.git import refs
-from towercore.git.checkout import Checkout, Dirt
+from towercore.git.checkout import Dirt
 from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.mission import Mission
 from towercore.model.record import Id, Many, Record
@@ -12,11 +12,10 @@ from towercore.model.text import encodable, listing
 from towercore.operations import desks, roster
 from towercore.operations.hiring import clear_away
 from towercore.operations.operation import Request, Result, operation
-from towercore.operations.rewriting import save
 from towercore.operations.session import Session
 from towercore.process.locks import Lock
 from towercore.store.store import ONLY
-from towercore.workspace import desk, worktrees
+from towercore.workspace import desk, rescue, worktrees
 from towercore.workspace.desk import Desk
 
 
@@ -43,15 +42,9 @@ class TornDown(Result):
 
 def _unsaved(mission: Mission, place: Desk) -> tuple[list[Dirt], bool]:
     """Changed files, those that the index was told to overlook too, and whether anything would be lost."""
-    checkout = place.checkout
-    hidden = [
-        Dirt(path, unstaged=True, hidden=True)
-        for path in checkout.hidden_paths()
-        if (checkout.path / path).exists()
-    ]
-    dirt = [*place.dirt, *hidden]
-    edited = bool(hidden) and checkout.tree_with(hidden) != checkout.tree_with([])
-    return dirt, place.dirty or edited or (mission.kind == "survey" and place.head != mission.fork)
+    hidden = place.checkout.hidden_edits() if place.head else []
+    strayed = mission.kind == "survey" and place.head != mission.fork
+    return [*place.dirt, *hidden], place.dirty or bool(hidden) or strayed
 
 
 def _nested_work(place: Desk) -> list[str]:
@@ -88,17 +81,6 @@ def _reason_to_keep(mission: Mission, place: Desk | None, agents: Sequence[Agent
             f"it has unsaved work ({listing(place.paths, 3) or 'not in any branch'}); --force saves it first"
         )
     return None
-
-
-def _rescue(
-    session: Session, mission: Mission, checkout: Checkout, head: str | None, dirt: Sequence[Dirt]
-) -> str:
-    git, parents = checkout.git, [head] if head else []
-    tree = checkout.tree_with(dirt)
-    if not any(item.unmerged for item in dirt) and (staged := checkout.tree_with([])) != tree:
-        parents.append(refs.scratch_commit(git, staged, *parents, message=f"What was staged in {mission.id}"))
-    commit = refs.scratch_commit(git, tree, *parents, message=f"What was uncommitted in {mission.id}")
-    return save(session.project, mission.id, commit)
 
 
 def _retire(session: Session, agents: Sequence[Agent]) -> None:
@@ -168,7 +150,11 @@ def teardown(session: Session, request: Teardown) -> TornDown:
                 continue
             _retire(session, agents)
             if place and request.force and (unsaved := _unsaved(mission, place))[1]:
-                saved[mission_id] = _rescue(session, mission, place.checkout, place.head, unsaved[0])
+                saved[mission_id] = rescue.save_dirt(
+                    project, mission_id, place.checkout, place.head, unsaved[0]
+                )
+            elif ref := rescue.save_unfinished(project, mission):
+                saved[mission_id] = ref
             _remove(session, mission, lock)
     if not request.missions and not request.dry_run:
         _tidy(session)

@@ -89,16 +89,11 @@ def commit(session: Session, request: Commit) -> NewTip:
             _require_resolved(git, mission, tree, [place.head, project.base_tip()])
         _require_in_scope(session, mission, git, place.head, tree)
         place.checkout.stage(place.dirt)
-        command = (
-            "-c",
-            f"core.hooksPath={project.hooks_dir()}",
-            "commit",
-            "--quiet",
-            "--cleanup=whitespace",
-            "--file=-",
-        )
+        # It is not empty, but Git thinks so of a submodule's pointer that a setting hides.
+        options = ("--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-")
+        command = ("-c", f"core.hooksPath={project.hooks_dir()}", "commit", *options)
         if (reply := git.attempt(*command, stdin=request.message.encode(), guard=project.guard(lock))).code:
-            raise refusal("commit", reply)
+            raise refusal("commit", reply, signed=bool(project.signing()))
         tip = refs.resolve(git, "HEAD") or ""
         with session.write() as log:
             mission = session.store.mission(mission.id)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,6 +67,16 @@ def require_usable(project: Project, mission: Mission) -> Desk | None:
     if desk and desk.problem:
         raise mission.refusal(Code.WORKTREE_INVALID, f"{desk.checkout.path} {desk.problem}.")
     return desk
+
+
+def make_way(desk: Desk, paths: Collection[str]) -> None:
+    """Undoes what set-up did to these paths, which is nobody's work and would stop Git from changing them."""
+    checkout = desk.checkout
+    left = {item.path for item in checkout.standing().dirt}.intersection(paths).difference(desk.paths)
+    files = [path for path in left if not (checkout.path / path).is_dir()]
+    for path in files:
+        (checkout.path / path).unlink(missing_ok=True)
+    checkout.restore(files)
 
 
 def declare_ready(checkout: Checkout) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from towercore.git import refs, repository
 from towercore.git.checkout import Checkout
-from towercore.git.run import Git, Guard
+from towercore.git.run import OURS, Git, Guard
 from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.errors import Code, TowerError
 from towercore.model.scope import Scope
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Project:
     def __init__(self, common_dir: Path) -> None:
         self.common_dir = common_dir
-        self.git = Git(common_dir)
+        self.git = Git(common_dir, OURS)
         self.layout = Layout(common_dir)
         self.store = Store(self.layout)
         self._settings: tuple[object, Settings] | None = None
@@ -44,7 +44,7 @@ class Project:
 
     @property
     def initialised(self) -> bool:
-        return self.layout.database.exists() or self.layout.backup.exists()
+        return self.layout.initialised
 
     @property
     def name(self) -> str:
@@ -85,7 +85,8 @@ class Project:
         """The worktrees that are on disk, the main one first."""
         main, *linked = repository.worktrees(self.git)
         # Where the Git directory is kept elsewhere, as for a submodule, Git lists that in its place.
-        if not main.bare and not (main.path / ".git").exists() and (home := self.store.value("home")):
+        elsewhere = not main.bare and not (main.path / ".git").exists()
+        if elsewhere and self.initialised and (home := self.store.value("home")):
             main = repository.Worktree(Path(home), main.branch, bare=False)
         return [tree for tree in (main, *linked) if not tree.bare and (tree.path / ".git").exists()]
 
@@ -111,7 +112,7 @@ class Project:
 
     def hooks_dir(self) -> Path:
         """Resolved in the main checkout: in any other, a relative path is missing or the branch's own."""
-        return Path(Git(self.home)("rev-parse", "--path-format=absolute", "--git-path", "hooks").text)
+        return Path(Git(self.home, OURS)("rev-parse", "--path-format=absolute", "--git-path", "hooks").text)
 
     def mark(self, owner: str) -> dict[str, str]:
         return {environment.MARK: environment.mark(owner, self.layout.root)}
@@ -120,6 +121,10 @@ class Project:
         """What `finish`es runs as the operator; anything else may run a mission's code."""
         env = {} if finish else self.mark(f"@git-{os.urandom(4).hex()}")
         return Guard(seconds or self.settings().merge.timeout, holding, finish, env)
+
+    def signing(self, seconds: float | None = None) -> Guard | None:
+        """The terms for signing a commit, if the repository asks for that."""
+        return self.guard(finish=True, seconds=seconds) if refs.flag(self.git, "commit.gpgSign") else None
 
     def roster(self) -> list[Agent]:
         """The agents that are not retired, with the kernel's word on whether they run."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from towercore.git import changes
 from towercore.git.checkout import Checkout
 from towercore.git.run import NO_HOOKS, Guard
 from towercore.model.errors import Code, TowerError
@@ -17,8 +18,10 @@ from towercore.workspace.shell import Shell
 def clean_to(checkout: Checkout, commit: str, keep: Sequence[str], guard: Guard) -> None:
     """Leaves exactly the commit's files, and those that `keep` names."""
     git, plainly = checkout.git, (*NO_HOOKS, *worktrees.WHOLE)
-    if checkout.hidden_paths():
-        (checkout.git_dir / "index").unlink()
+    # A checkout rewrites only what differs, and attributes change how the other files would be written.
+    changed = changes.changed_paths(git, "HEAD", commit)
+    if checkout.hidden_paths() or any(path.endswith(".gitattributes") for path in changed):
+        (checkout.git_dir / "index").unlink(missing_ok=True)
     git(*plainly, "checkout", "--quiet", "--force", "--detach", commit, guard=guard)
     sweep = ("clean", "-ffdxq", *(f"--exclude={pattern}" for pattern in keep))
     git(*sweep)

@@ -32,7 +32,9 @@ def _client(address: str) -> Iterator[Any]:
     except TowerError:
         raise
     except Exception as error:
-        raise TowerError(Code.CLUSTER_UNAVAILABLE, f"{address}: {error or type(error).__name__}") from None
+        raise TowerError(
+            Code.CLUSTER_UNAVAILABLE, f"{address}: {str(error) or type(error).__name__}"
+        ) from None
 
 
 def worker_count(address: str) -> int:
@@ -74,6 +76,8 @@ def run(
         if not future.done():
             future.cancel()
             raise TowerError(Code.CANCELLED, "The run was cancelled.")
+        if (trouble := future.exception()) is not None:
+            raise TowerError(Code.CLUSTER_UNAVAILABLE, f"No worker of {address} could run it: {trouble}")
         results: list[CheckResult]
         results, outputs = future.result()
     logs.mkdir(parents=True, exist_ok=True)

@@ -5,13 +5,16 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from towercore.config.settings import Check
 from towercore.model import limits
 from towercore.model.text import counted, listing
 
 _PASSED = {"passed", "pass", "ok", "success", "succeeded"}
-_SKIPPED = {"skipped", "skip", "pending", "todo", "ignored", "disabled"}
+_SKIPPED = {"skipped", "skip", "pending", "todo", "ignored", "disabled", "notrun"}
+# Not every runner escapes a `#` in a name, and one that is taken for a directive hides a real one after it.
+_PLAIN_HASH = re.compile(r"\\#|#(?!\s*(skip|todo))", re.IGNORECASE)
 
 
 @dataclass
@@ -70,7 +73,7 @@ def _tap(report: Path) -> Tally:
             yaml_indent = None if (text, depth) == ("...", yaml_indent) else yaml_indent
             continue
         yaml_indent = depth if text == "---" and depth and previous == "test" else None
-        line = parser.parse_line(text.replace("\\#", "\0"))
+        line = parser.parse_line(_PLAIN_HASH.sub("\0", text))
         previous = line.category
         if line.category == "bail":
             raise ValueError(f"it bailed out. {line.reason}")
@@ -85,7 +88,8 @@ def _tap(report: Path) -> Tally:
                 close_deeper_than(depth - 1)
             points[depth] = points.get(depth, 0) + 1
             if not line.todo and not (line.skip and line.ok):
-                tally.add(line.ok, line.description.replace("\0", "#").removeprefix("-").strip())
+                name = line.description.replace("\0", "#").removeprefix("-").strip()
+                tally.add(line.ok, name, name.rpartition(" # ")[0])  # what follows may be a comment
     close_deeper_than(-1)
     return tally
 
@@ -113,17 +117,23 @@ def _json_array(report: Path) -> Tally:
 
 
 def _junit(report: Path) -> Tally:
-    from junitparser import JUnitXml, JUnitXmlError
+    from junitparser import Attr, Error, JUnitXml, JUnitXmlError, TestCase, TestSuite
+
+    class Case(TestCase):
+        status = Attr()
 
     tally = Tally()
     try:
-        suites = JUnitXml.fromfile(str(report))
+        pending: list[Any] = [JUnitXml.fromfile(str(report))]
     except JUnitXmlError as error:
         raise ValueError(error) from None
-    for suite in suites:
-        for case in suite:
+    for group in pending:  # cases stand at any depth: Node puts them in no suite at all
+        pending += group.iterchildren(TestSuite)
+        if group.child(Error) is not None:
+            tally.add(False, group.name or "a suite")
+        for case in group.iterchildren(Case):
             failed = case.is_failure or case.is_error
-            if failed or not case.is_skipped:
+            if failed or not (case.is_skipped or case.status in _SKIPPED):
                 name = case.name or ""
                 tally.add(not failed, name, f"{case.classname}.{name}", f"{case.classname}::{name}")
     return tally

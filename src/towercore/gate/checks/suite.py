@@ -35,6 +35,7 @@ class _Discovery(Input):
 class Suite:
     checks: tuple[Check, ...]
     worktrees: Worktrees
+    ignore_case: bool = False
 
     @classmethod
     def of(cls, settings: Settings, git: Git, base_tip: str) -> "Suite":
@@ -44,7 +45,8 @@ class Suite:
             while name in checks:
                 name = f"package.json:{name}"
             checks[name] = check.but(name=name)
-        return cls(tuple(checks.values()), settings.worktrees)
+        ignore_case = any(check.paths for check in settings.checks) and refs.flag(git, "core.ignoreCase")
+        return cls(tuple(checks.values()), settings.worktrees, ignore_case)
 
     @cached_property
     def definition(self) -> str:
@@ -59,7 +61,8 @@ class Suite:
         """The checks that a merge changing `paths` must pass."""
 
         def concerns(check: Check) -> bool:
-            scope = Scope(check.paths if Scope(check.paths).includes else ("**", *check.paths))
+            globs = check.paths if Scope(check.paths).includes else ("**", *check.paths)
+            scope = Scope(globs, ignore_case=self.ignore_case)
             return not check.paths or any(path in scope for path in paths)
 
         return frozenset(check.name for check in self.checks if concerns(check))

@@ -71,7 +71,7 @@ class Tester:
             try:
                 return self._run_somewhere(suite, subject, run, announce)
             except TowerError as error:
-                if error.code is Code.CANCELLED and not run.cancelled():
+                if self.background and error.code is Code.CANCELLED and not run.cancelled():
                     return None
                 raise
 

@@ -1,0 +1,154 @@
+"""How fast eight missions land, beside mergetrain at its fastest. Run it as a script, or call `measure`."""
+
+import compileall
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from sandbox import PROGRAM, Repo, sealed_environment, write
+
+import towercore
+import towertui
+from towercore.store.layout import xdg
+
+PEER = "mergetrain==3.7.1"
+FILES = {f"pkg{n % 40}/module{n}.py": f"VALUE = {n}\n" * 20 for n in range(2000)}
+BRANCHES, BAD = range(1, 9), 5
+CHECK_SECONDS = 3
+CHECK = f"sleep {CHECK_SECONDS}; test ! -e part{BAD}/broken"
+ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    runs: int
+
+
+def measure() -> list[tuple[str, str, str]]:
+    """Rows of what was measured, the figure, and its target. Each time is a median."""
+    peer = _installed_peer()
+    for package in (towercore, towertui):  # as an install would have
+        compileall.compile_dir(package.__path__[0], quiet=1)
+    # The two take turns, so that a change in the machine's load falls on both.
+    rounds = [
+        (_tower(), _tower(tested=True), _mergetrain(peer), _tower(bad=True), _mergetrain(peer, bad=True))
+        for _ in range(ROUNDS)
+    ]
+    green, tested, their_green, red, their_red = map(_median, zip(*rounds, strict=True))
+    return [
+        _row("All green: time beyond the check", _beyond(green), _beyond(their_green), "0.50, 1 run"),
+        _row("The fifth is bad: wall time", red, their_red, "0.65, 5 runs"),
+        _row("Queue already tested: wall time", tested, their_green, "0.20, no run"),
+    ]
+
+
+def _median(timings):
+    return Timing(statistics.median(it.seconds for it in timings), max(it.runs for it in timings))
+
+
+def _beyond(timing):
+    return Timing(timing.seconds - CHECK_SECONDS * timing.runs, timing.runs)
+
+
+def _row(what, ours, theirs, target):
+    tower, peer = (f"{it.seconds:.2f} s, {it.runs} run{'s' * (it.runs != 1)}" for it in (ours, theirs))
+    return what, f"{tower}; mergetrain {peer}; ratio {ours.seconds / theirs.seconds:.2f}", target
+
+
+def _installed_peer():
+    folder = xdg("XDG_CACHE_HOME", ".cache") / PEER.replace("==", "-")
+    if not (program := folder / "bin" / "mergetrain").exists():
+        venv.create(folder, clear=True, with_pip=True)
+        subprocess.run([folder / "bin" / "python", "-m", "pip", "install", "--quiet", PEER], check=True)
+    return program
+
+
+@contextmanager
+def _repository():
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder).resolve()
+        with mock.patch.dict(os.environ, sealed_environment(root), clear=True):
+            repo = Repo(root, "repo").create(files=FILES)
+            try:
+                yield repo
+            finally:
+                repo.close()
+
+
+def _work(number, bad):
+    return {f"part{number}/{'broken' if bad and number == BAD else 'work'}": f"{number}\n"}
+
+
+def _timed(repo, *command):
+    # Git reads a file again for as long as it is no older than the index, which real work outlives.
+    time.sleep(1)
+    for line in repo.git("worktree", "list", "--porcelain").splitlines():
+        if line.startswith("worktree ") and "scratch" not in line:
+            repo.git("status", cwd=line.removeprefix("worktree "))
+    os.sync()
+    before, started = repo.runs(), time.perf_counter()
+    subprocess.run(command, cwd=repo.path, capture_output=True)
+    return Timing(time.perf_counter() - started, repo.runs() - before)
+
+
+def _require_landed(repo, branch, bad):
+    landed = {name for name in repo.git("ls-tree", "--name-only", branch).split() if name.startswith("part")}
+    assert landed == {f"part{number}" for number in BRANCHES if not (bad and number == BAD)}, landed
+
+
+def _tower(*, bad=False, tested=False):
+    with _repository() as repo:
+        repo.init().check(CHECK)
+        ids = [repo.ready(f"part{number}/**", _work(number, bad)).id for number in BRANCHES]
+        if tested:
+            _rehearse(repo, ids)
+        timing = _timed(repo, *PROGRAM, "merge", "--all")
+        _require_landed(repo, "main", bad)
+        return timing
+
+
+def _rehearse(repo, ids):
+    """What `assist` does for the ready queue."""
+    from towercore.gate.checks.tester import Tester
+    from towercore.gate.queue import Queue
+    from towercore.workspace.project import Project
+
+    Queue(Tester(Project.open(repo.path), "tower", background=True), ids).rehearse()
+
+
+def _mergetrain(program, *, bad=False):
+    with _repository() as repo:
+        gate = {"name": "unit", "run": f'echo unit >> "{repo.out}/runs"; {CHECK}'}
+        config = {"version": 2, "project": {"name": "bench"}, "gates": [gate]}
+        repo.commit({".mergetrain.yaml": json.dumps(config), ".gitignore": ".mergetrain/\n"})
+        repo.git("init", "--quiet", "--bare", repo.out / "remote.git")
+        repo.git("remote", "add", "origin", repo.out / "remote.git")
+        repo.git("push", "--quiet", "origin", "main")
+        for number in BRANCHES:
+            name = f"part{number}"
+            repo.git("worktree", "add", "--quiet", "-b", name, tree := repo.out / name)
+            write(tree, _work(number, bad))
+            repo.commit(cwd=tree)
+            enqueue = ("enqueue", "--auto", "--task", name, "--branch", name, "--worktree", tree)
+            subprocess.run([program, *enqueue], cwd=repo.path, check=True, stdout=subprocess.DEVNULL)
+        timing = _timed(repo, program, "daemon", "--once")
+        repo.git("fetch", "--quiet")
+        _require_landed(repo, "origin/main", bad)
+        return timing
+
+
+if __name__ == "__main__":
+    for what, measured, target in measure():
+        print(f"{what:<36}{measured:<60}target: {target}")
