@@ -15,7 +15,7 @@ PATIENCE = 30
 
 
 class Host(App):
-    CSS_PATH = [STYLES / f"{name}.tcss" for name in ("pager", "diff", "tail")]
+    CSS_PATH = [STYLES / f"{name}.tcss" for name in ("text", "pager", "diff", "tail")]
     BINDINGS = [("escape", "back")]
 
     def __init__(self, view):

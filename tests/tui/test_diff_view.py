@@ -300,7 +300,7 @@ async def test_it_survives_any_size(diff):
             await operator.pilot.resize_terminal(*size)
             await operator.presses("|", "f", "G", "f", "pageup")
         await operator.presses("g")
-        await operator.sees("return 3600")
+        await operator.sees("src/app.py", "file 1/3")
 
 
 def test_every_key_can_be_remapped_and_none_is_the_apps():

@@ -45,7 +45,7 @@ def small_window(monkeypatch):
 
 def tailing(*agents, size=(80, 24)):
     view = TailView()
-    view.follow([(agent.name, agent.path) for agent in agents])
+    view.follow_transcripts([(agent.name, agent.path) for agent in agents])
     return hosted(view, size)
 
 
@@ -55,12 +55,12 @@ def numbers_shown(operator):
 
 async def test_empty_and_failed_look_different(tmp_path):
     async with hosted(TailView()) as operator:
-        operator.view.follow([("worker-m1", tmp_path / "not yet")])
+        operator.view.follow_transcripts([("worker-m1", tmp_path / "not yet")])
         await operator.presses(*"kgGy", "enter", "pageup")
         await operator.sees("Nothing yet.")
-        operator.view.follow([("worker-m1", tmp_path)])
+        operator.view.follow_transcripts([("worker-m1", tmp_path)])
         await operator.sees("✗ Cannot read")
-        operator.view.follow([], when_empty="No agent has run.")
+        operator.view.follow_transcripts([], when_empty="No agent has run.")
         await operator.sees("No agent has run.")
 
 
@@ -131,9 +131,9 @@ async def test_output_keeps_its_colour_and_obeys_nothing_else(agent):
 
 @pytest.mark.parametrize("kind", ["output", "text"])
 async def test_a_five_megabyte_line_is_wrapped_like_any_other(agent, kind):
-    agent.says(kind, "start" + "x" * 5_000_000 + "end")
+    agent.says(kind, "start" + "x" * 5_000_000 + "$")
     async with tailing(agent) as operator:
-        await operator.is_on("end")
+        await operator.is_on("$")
         await operator.presses("g")
         await operator.is_on("startxxx")
 
@@ -148,7 +148,7 @@ async def test_scrolling_up_pauses_and_g_resumes(agent):
 
         agent.prints(range(100, 50_000))
         operator.view.grew()
-        operator.view.follow([(agent.name, agent.path)])
+        operator.view.follow_transcripts([(agent.name, agent.path)])
         await operator.rests()
         assert operator.text == paused
 

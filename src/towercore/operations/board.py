@@ -58,6 +58,9 @@ class Board:
     runs: tuple[Run, ...]
     jobs: tuple[Job, ...]
     proposal: Proposal | None
+    finished_count: int = 0
+    pulse: bytes = b""
+    """Differs when the store does."""
     settings: Settings | None = None
     base_tip: str | None = None
     upstream: tuple[str, int, int] | None = None
@@ -73,6 +76,10 @@ class Board:
         return sum(row.mission.cost_usd for row in self.rows) + sum(
             it.cost_usd or 0 for it in self.agents if not it.mission_id
         )
+
+    @property
+    def stale_after(self) -> float:
+        return self.settings.spawn.stale_after if self.settings else float("inf")
 
     def row(self, mission_id: str | None) -> Row | None:
         return next((row for row in self.rows if row.mission.id == mission_id), None)
@@ -96,6 +103,7 @@ class BoardReader:
     def read(self, look_into: Collection[str] = (), *, worktrees: bool = True) -> Board:
         """`look_into` names missions whose files may have changed. Without `worktrees`, none is read."""
         project, store = self._project, self._project.store
+        pulse = store.pulse()
         with store.snapshot():
             missions, finished, mail = (
                 store.missions.live(),
@@ -133,6 +141,8 @@ class BoardReader:
             around.runs,
             working,
             proposal,
+            finished_count=store.missions.count_past() if len(finished) == RECENT else len(finished),
+            pulse=pulse,
             settings=situation.settings if situation else None,
             base_tip=situation.base_tip if situation else None,
             upstream=refs.upstream_divergence(project.git, base) if situation else None,

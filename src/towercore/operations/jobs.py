@@ -1,7 +1,7 @@
 """Runs a slow operation in a process of its own, so that closing the control room does not cut it short."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ def _lock(project: Project, job_id: str) -> Path:
     return project.layout.lock(f"job-{job_id}")
 
 
-def start(session: Session, operation: Operation[Any, Any], fields: Mapping[str, object]) -> Job:
+def _launch(session: Session, operation: Operation[Any, Any], fields: Mapping[str, object]) -> Job:
     project, store = session.project, session.store
     request = operation.admit(session, fields)
     with session.write():
@@ -52,6 +52,32 @@ def as_it_is(project: Project, job: Job) -> Job:
     return latest.but(answer=latest.answer or _DIED)
 
 
+def start(
+    session: Session, operation: Operation[Any, Any], fields: Mapping[str, object]
+) -> Callable[[], dict[str, Any]]:
+    """Gives a function that waits for the answer. A failure that nobody waits for goes to the inbox."""
+    project, job = session.project, _launch(session, operation, fields)
+
+    def answer() -> dict[str, Any]:
+        with (
+            Lock.take(project.layout.lock("jobs-watched"), shared=True),
+            Lock.take(_lock(project, job.id), shared=True),
+        ):
+            return as_it_is(project, job).answer or _DIED
+
+    return answer
+
+
+def complaints(answer: Mapping[str, Any]) -> list[str]:
+    """Why an answer is not ok: a paragraph for its error, and for each blocker."""
+    error = answer.get("error")
+    found = [f"{error['code']}: {error['message']}\n{error['hint']}"] if error else []
+    for part in (answer, *answer.get("results", ())):
+        about = f"{part['mission_id']} " if "mission_id" in part else ""
+        found += [f"{about}{it['code']}: {it['detail']}\n{it['hint']}" for it in part.get("blockers", ())]
+    return found
+
+
 def _main(common_dir: str, job_id: str, lock_fd: str) -> None:
     project = Project(Path(common_dir))
     job = project.store.jobs.require(job_id)
@@ -62,7 +88,12 @@ def _main(common_dir: str, job_id: str, lock_fd: str) -> None:
 
     with Lock(int(lock_fd)):
         session = Session(project, progress=lambda text: note(progress=text))
-        note(answer=answer_of(lambda: catalog.find(job.operation)(session, **job.request)))
+        answer = answer_of(lambda: catalog.find(job.operation)(session, **job.request))
+        if not answer["ok"] and not is_held(project.layout.lock("jobs-watched"), shared=True):
+            from towercore.operations.mail import notify
+
+            notify(session, "\n".join([f"`{job.operation}` failed.", *complaints(answer)]))
+        note(answer=answer)
 
 
 if __name__ == "__main__":

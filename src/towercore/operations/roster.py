@@ -49,8 +49,13 @@ class Entries(Result):
 
 def seen(project: Project, agent: Agent, stale_after: float) -> Seen:
     activity, at = transcripts.activity(project.layout.transcript(agent.name)) or ("", None)
-    silent = agent.state is AgentState.WORKING and at is not None and time.time() - at > stale_after
-    return Seen.model_construct(**dict(agent), activity=activity, active_at=at, silent=silent)
+    # One that hangs as it starts has a process, and is as silent as one that hangs later.
+    should_speak = agent.state is AgentState.WORKING or (
+        agent.state is AgentState.STARTING and agent.pid is not None
+    )
+    silent = should_speak and at is not None and time.time() - at > stale_after
+    fields: dict[str, Any] = {**dict(agent), "activity": activity, "active_at": at, "silent": silent}
+    return Seen.model_construct(**fields)
 
 
 def _listed(session: Session, agents: Sequence[Agent]) -> Agents:

@@ -31,6 +31,10 @@ class Layout:
         self.run = root / "run"
         """Locks, doorbells and shims: nothing here needs to outlast its processes."""
 
+    @property
+    def initialised(self) -> bool:
+        return self.database.exists() or self.backup.exists()
+
     def lock(self, name: str) -> Path:
         return self.run / "locks" / name
 

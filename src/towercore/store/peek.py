@@ -1,11 +1,21 @@
-"""A glance at the open missions, for what cannot wait for pydantic: completion, and the first frame."""
+"""A glance at the state, for what cannot wait for pydantic: completion, and the first frame."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from towercore.config import documents
 from towercore.git.repository import common_dir
-from towercore.model.errors import TowerError
+from towercore.model.errors import Code, TowerError
 from towercore.store.database import Database
 from towercore.store.layout import Layout
+
+
+def theme(layout: Layout) -> str:
+    chosen = ""
+    for path in layout.configs:
+        with suppress(TowerError, KeyError, TypeError):
+            chosen = str(documents.read(path, Code.CONFIG_INVALID)["ui"]["theme"])
+    return chosen
 
 
 def open_missions(directory: Path) -> list[tuple[str, str]]:

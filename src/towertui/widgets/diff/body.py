@@ -19,8 +19,9 @@ from towertui.widgets.diff.headings import heading, summary
 from towertui.widgets.diff.rows import HEADING, Label, lines_of
 from towertui.widgets.diff.seeking import Search
 from towertui.widgets.diff.syntax import SYNTAX_LOOKS, chunk_of, colour_chunk
+from towertui.widgets.looks import component_classes
 from towertui.widgets.pager.painter import Cell
-from towertui.widgets.pager.surface import Absence, component_classes
+from towertui.widgets.pager.surface import Absence
 from towertui.widgets.pager.view import Pager
 from towertui.widgets.pager.viewport import Spot
 

@@ -36,14 +36,14 @@ class CodeDrawing:
             return [Cell(Content(), width, ("diff--absent",))]
         gutter = Content.assemble(
             ("".join(f"{n if n > 0 else '':>{max(3, self.file.digits)}} " for n in numbers), "diff--number"),
-            (f"{line.sign} ", SIGN_LOOKS.get(line.sign, "pager--muted")),
+            (f"{line.sign} ", SIGN_LOOKS.get(line.sign, "text--muted")),
         )
         looks, room = (LINE_LOOKS.get(line.sign, ""),), max(0, width - len(gutter))
         return [Cell(gutter, width - room, looks), Cell(self._code(line), room, looks, self.scrolled)]
 
     def _code(self, line: Line) -> Content:
         if line.sign == "\\":
-            return Content.styled(line.text, "pager--muted")
+            return Content.styled(line.text, "text--muted")
         text, twin = shown(line.text), self.file.twins.get(line)
         words = changed_words(line.sign, text, shown(twin.text)) if twin else []
         return self.mark_matches(Content(text, [*colours_of(self.file, line), *words]))

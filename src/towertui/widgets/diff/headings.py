@@ -12,9 +12,9 @@ from towertui.widgets.pager.changed_lines import tally
 from towertui.widgets.pager.fitting import ending, spread
 
 _LETTERS = {
-    "added": ("A", "pager--good"),
-    "deleted": ("D", "pager--bad"),
-    "modified": ("M", "pager--warning"),
+    "added": ("A", "text--good"),
+    "deleted": ("D", "text--bad"),
+    "modified": ("M", "text--warning"),
     "renamed": ("R", "diff--function"),
     "retyped": ("T", "diff--function"),
 }
@@ -25,8 +25,8 @@ _SNUG = 38
 def heading(document: Document, index: int, width: int) -> Content:
     section = document.sections[index]
     if section.kind == "divider":
-        return _title(document, section) + Content.styled(" · not part of what lands", "pager--muted")
-    fold = Content.styled("▸ " if document.is_folded(index) else "▾ ", "pager--muted")
+        return _title(document, section) + Content.styled(" · not part of what lands", "text--muted")
+    fold = Content.styled("▸ " if document.is_folded(index) else "▾ ", "text--muted")
     return fold + _named(document, section, width - 3, spelt_out=width >= _ROOMY, listed=False)
 
 
@@ -53,9 +53,9 @@ def summary(document: Document, index: int, width: int) -> tuple[Content, Conten
 
 def _title(document: Document, section: Section) -> Content:
     if section.kind == "divider":
-        return Content.styled("Uncommitted", "pager--warning")
+        return Content.styled("Uncommitted", "text--warning")
     if section.kind == "commits":
-        return Content.styled(counted(len(document.diff.commits), "commit"), "pager--muted")
+        return Content.styled(counted(len(document.diff.commits), "commit"), "text--muted")
     return Content("Other comments")
 
 
@@ -63,13 +63,13 @@ def _named(document: Document, section: Section, width: int, spelt_out: bool, li
     marks = []
     if section.out_of_scope:
         words = " out of scope" if spelt_out else " scope" if width >= _SNUG else ""
-        marks.append(Content.styled(f"✗{words}", "pager--bad"))
+        marks.append(Content.styled(f"✗{words}", "text--bad"))
     if section.kind == "uncommitted" and not listed:
-        marks.append(Content.styled("uncommitted" if spelt_out else "*", "pager--warning"))
+        marks.append(Content.styled("uncommitted" if spelt_out else "*", "text--warning"))
     if count := len(section.remarks):
-        marks.append(Content.styled(counted(count, "comment") if spelt_out else f"●{count}", "pager--key"))
+        marks.append(Content.styled(counted(count, "comment") if spelt_out else f"●{count}", "text--key"))
     if section.viewed:
-        marks.append(Content.styled("✓ viewed" if spelt_out else "✓", "pager--good"))
+        marks.append(Content.styled("✓ viewed" if spelt_out else "✓", "text--good"))
     if counts := document.counts(section):
         marks.append(tally(*counts))
     right = Content("  " if spelt_out else " ").join(mark for mark in marks if mark)
@@ -77,7 +77,7 @@ def _named(document: Document, section: Section, width: int, spelt_out: bool, li
         return spread(_title(document, section), right, width)
 
     folder, slash, name = section.change.path.rpartition("/")
-    look = "pager--muted" if section.viewed else "" if listed else "pager--strong"
-    path = literal_line(folder + slash, "pager--muted") + literal_line(name, look)
+    look = "text--muted" if section.viewed else "" if listed else "text--strong"
+    path = literal_line(folder + slash, "text--muted") + literal_line(name, look)
     room = max(1, width - right.cell_length - 3)
     return spread(Content.assemble(_LETTERS[section.change.status], " ", ending(path, room)), right, width)

@@ -53,10 +53,10 @@ def commit_rows(diff: Diff) -> Iterator[Row]:
 def remark_rows(remark: Remark, width: int, place: str = "") -> Iterator[Row]:
     look, item = "diff--draft" if remark.draft else "diff--remark", remark.item
     title = Content.assemble(
-        (item.priority, "pager--bad" if item.priority == "p1" else "pager--warning"),
-        literal_line(f" {'your draft' if remark.draft else remark.author}", "pager--strong"),
-        literal_line(f" · {place}" if place else "", "pager--muted"),
-        (" · outdated" if remark.outdated else "", "pager--warning"),
+        (item.priority, "text--bad" if item.priority == "p1" else "text--warning"),
+        literal_line(f" {'your draft' if remark.draft else remark.author}", "text--strong"),
+        literal_line(f" · {place}" if place else "", "text--muted"),
+        (" · outdated" if remark.outdated else "", "text--warning"),
     )
     lines = [title, *literal(item.text).split("\n")]
     for index, row in enumerate(row for line in lines for row in wrapped(line, width - 4)):

@@ -11,7 +11,7 @@ from textual.content import Content, Span
 from towercore.git.hunks import Line
 
 LINE_LOOKS = {"+": "pager--added", "-": "pager--removed"}
-SIGN_LOOKS = {"+": "pager--good", "-": "pager--bad"}
+SIGN_LOOKS = {"+": "text--good", "-": "text--bad"}
 
 _WORD_LOOKS = {"+": "pager--added-word", "-": "pager--removed-word"}
 _TOKEN = re.compile(r"\w+|\s+|.")

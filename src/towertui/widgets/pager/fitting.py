@@ -45,7 +45,7 @@ def ending(text: Content, width: int) -> Content:
     start = max(0, len(text) - width)
     while start < len(text) and cell_len(text.plain[start:]) >= width:
         start += 1
-    return Content.assemble(("…", "pager--muted"), text[start:])
+    return Content.assemble(("…", "text--muted"), text[start:])
 
 
 def _chops(text: str, width: int) -> list[int]:

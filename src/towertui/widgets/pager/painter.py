@@ -49,7 +49,7 @@ class Painter:
         strip = Strip(segments)
         if strip.cell_length <= end:
             return strip.crop_extend(cell.scrolled, end, self._style(base))
-        ellipsis = Strip([Segment("…", self._style((*base, "pager--muted")))])
+        ellipsis = Strip([Segment("…", self._style((*base, "text--muted")))])
         return strip.crop(cell.scrolled, end - 1) + ellipsis
 
     def _style(self, layers: Layers) -> RichStyle:

@@ -9,6 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from towertui.widgets.literal import literal, literal_line
+from towertui.widgets.looks import TEXT_LOOKS, component_classes
 from towertui.widgets.pager.fitting import spread, wrapped
 from towertui.widgets.pager.painter import Cell, Painter
 from towertui.widgets.pager.viewport import Spot, Viewport
@@ -16,25 +17,23 @@ from towertui.widgets.pager.viewport import Spot, Viewport
 Absence = Literal["loading", "empty", "failed"]
 
 _SIGNS = {"loading": "… ", "empty": "", "failed": "✗ "}
-_LOOKS = "cursor caret bar match muted strong good bad warning key loading empty failed"
+_LOOKS = "cursor chosen thumb caret bar match loading empty failed"
 _CHANGE_LOOKS = "added removed added-word removed-word"
-
-
-def component_classes(prefix: str, *names: str) -> set[str]:
-    return {f"{prefix}--{name}" for name in " ".join(names).split()}
 
 
 class Surface(Widget, can_focus=True):
     """A subclass supplies sections of rows, and is asked only for those on screen."""
 
     ALLOW_SELECT = False
-    COMPONENT_CLASSES = component_classes("pager", _LOOKS, _CHANGE_LOOKS)
+    COMPONENT_CLASSES = component_classes("pager", _LOOKS, _CHANGE_LOOKS) | TEXT_LOOKS
+    HAS_BAR = True
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.viewport = Viewport(self.section_count, self.section_height)
         self.painter = Painter(self)
         self.pattern: re.Pattern[str] | None = None
+        self.query_text = ""
         self.absence: tuple[Absence, str] = ("loading", "Loading")
         """What to show while there is no section."""
         self._notice = ""
@@ -70,9 +69,7 @@ class Surface(Widget, can_focus=True):
         """Names the key as the operator has mapped it, and only where it would work."""
         for _node, binding, *_ in self.screen.active_bindings.values() if self.has_focus else ():
             if binding.id == binding_id:
-                return Content.assemble(
-                    "  ", (self.app.get_key_display(binding), "pager--key"), f" {meaning}"
-                )
+                return Content.assemble("  ", (self.app.get_key_display(binding), "text--key"), f" {meaning}")
         return Content()
 
     def notify_style_update(self) -> None:
@@ -88,10 +85,11 @@ class Surface(Widget, can_focus=True):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._frame is None:
-            width, height = self.size.width, max(0, self.size.height - 1)
+            width, height = self.size.width, max(0, self.size.height - self.HAS_BAR)
             rows = self.body(width) if self.section_count() else self._absence(width, height)
             blank = self.painter.paint([Cell(Content(), width)])
-            self._frame = [*rows[:height], *[blank] * (height - len(rows)), self._bar(width)]
+            self._frame = [*rows[:height], *[blank] * (height - len(rows))]
+            self._frame += [self._bar(width)] if self.HAS_BAR else []
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -119,8 +117,8 @@ class Surface(Widget, can_focus=True):
     def _bar(self, width: int) -> Strip:
         left, right = self.status()
         if self._notice:
-            left, right = literal_line(self._notice, "pager--warning"), Content()
+            left, right = literal_line(self._notice, "text--warning"), Content()
         elif self.pattern:
-            left = literal_line("/" + re.sub(r"\\(.)", r"\1", self.pattern.pattern), "pager--strong")
+            left = literal_line(f"/{self.query_text}", "text--strong")
             left += self.key_hint("pager.next-match", "next") + self.key_hint("pager.previous-match", "back")
         return self.painter.paint([Cell(spread(left, right, width - 2).pad_left(1), width, ("pager--bar",))])

@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from textual import events
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.geometry import Offset
 from textual.message import Message
-from textual.widgets import Input
 
 from towertui.widgets.pager.surface import Surface
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
 
 _WHEEL_ROWS = 3
 
@@ -44,6 +46,9 @@ class Pager(Surface):
         key("y", "copy", "Copy", "pager.copy"),
     ]
 
+    _search_box: "Input | None" = None
+    """Made when it is wanted: there are many pagers, and each box would slow the start."""
+
     def find(self, pattern: re.Pattern[str], onwards: bool) -> None:
         """Moves to the next match, or to the previous one."""
         raise NotImplementedError
@@ -59,15 +64,13 @@ class Pager(Surface):
         """Called when the operator has moved the cursor."""
         self.redraw()
 
-    def compose(self) -> ComposeResult:
-        self._search_box = Input(placeholder="Search", compact=True)
-        self._search_box.cursor_blink = False
-        self._search_box.display = False
-        yield self._search_box
+    def searched(self) -> None:
+        """Called when the pattern has changed."""
+        self.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "end_search":  # otherwise Esc is the app's
-            return bool(self.pattern) or self._search_box.display
+            return bool(self.pattern) or self._search_box is not None
         return True
 
     def action_move(self, rows: int) -> None:
@@ -87,9 +90,13 @@ class Pager(Surface):
         elif self.section_count():
             self.activate()
 
-    def action_search(self) -> None:
-        self._search_box.value = ""
-        self._search_box.display = True
+    async def action_search(self) -> None:
+        from textual.widgets import Input
+
+        if self._search_box is None:
+            self._search_box = Input(placeholder="Search", compact=True)
+            self._search_box.cursor_blink = False
+            await self.mount(self._search_box)
         # At once, or the next keys typed would be taken as commands.
         self.screen.set_focus(self._search_box, scroll_visible=False)
 
@@ -100,22 +107,22 @@ class Pager(Surface):
             self.find(self.pattern, onwards)
 
     def action_end_search(self) -> None:
-        self.pattern = None
+        self._search_for("")
         self._close_search_box()
 
-    def on_input_changed(self, event: Input.Changed) -> None:
+    def on_input_changed(self, event: "Input.Changed") -> None:
         event.stop()
-        if self._search_box.display:
+        if self._search_box is not None:
             self._search_for(event.value)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
+    def on_input_submitted(self, event: "Input.Submitted") -> None:
         event.stop()
         self._search_for(event.value)
         self._close_search_box()
         if self.pattern:
             self.action_match(True)
 
-    def on_input_blurred(self, event: Input.Blurred) -> None:
+    def on_input_blurred(self, event: "Input.Blurred") -> None:
         event.stop()
         if self.screen.focused is not self._search_box:
             self._close_search_box()
@@ -141,10 +148,13 @@ class Pager(Surface):
         """Case matters only if there is a capital."""
         flags = re.IGNORECASE if text == text.lower() else re.NOFLAG
         self.pattern = re.compile(re.escape(text), flags) if text else None
-        self.redraw()
+        self.query_text = text
+        self.searched()
 
     def _close_search_box(self) -> None:
-        if self.screen.focused is self._search_box:
-            self.screen.set_focus(self, scroll_visible=False)
-        self._search_box.display = False
+        box, self._search_box = self._search_box, None
+        if box is not None:
+            if self.screen.focused is box:
+                self.screen.set_focus(self, scroll_visible=False)
+            box.remove()
         self.redraw()

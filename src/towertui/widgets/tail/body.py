@@ -7,9 +7,9 @@ from textual.content import Content
 
 from towertui.widgets.background import Chore, in_background
 from towertui.widgets.literal import literal_line
+from towertui.widgets.looks import component_classes
 from towertui.widgets.pager.fitting import ending
 from towertui.widgets.pager.painter import Cell
-from towertui.widgets.pager.surface import component_classes
 from towertui.widgets.pager.view import Pager
 from towertui.widgets.pager.viewport import START, Spot
 from towertui.widgets.tail.layout import Layout
@@ -32,7 +32,9 @@ class TailBody(Pager):
         self._when_empty = ""
         self._reading = Chore(self, self._read)
 
-    def follow(self, transcripts: Sequence[tuple[str, Path]], when_empty: str = "Nothing yet.") -> None:
+    def follow_transcripts(
+        self, transcripts: Sequence[tuple[str, Path]], when_empty: str = "Nothing yet."
+    ) -> None:
         """Shows (name, path) pairs, merged by time. Giving the same ones again keeps the operator's place."""
         self._open([Source(name, path) for name, path in transcripts], when_empty)
 
@@ -62,7 +64,7 @@ class TailBody(Pager):
         name = literal_line(sources[0].name if len(sources) == 1 else f"{len(sources)} agents")
         if self.following:
             return name, Content("following")
-        return name, Content.styled("paused", "pager--warning") + self.key_hint("pager.end", "resumes")
+        return name, Content.styled("paused", "text--warning") + self.key_hint("pager.end", "resumes")
 
     def on_mount(self) -> None:
         self._reading.wake()

@@ -13,9 +13,9 @@ from towertui.widgets.pager.fitting import chopped, ending
 from towertui.widgets.tail.rows import Row, fold_row
 
 _MARKS = {
-    "running": ("● ", "pager--warning"),
-    "completed": ("✓ ", "pager--good"),
-    "failed": ("✗ ", "pager--bad"),
+    "running": ("● ", "text--warning"),
+    "completed": ("✓ ", "text--good"),
+    "failed": ("✗ ", "text--bad"),
 }
 _EDGE = Content.styled("  │ ", "tail--rule")
 
@@ -26,7 +26,7 @@ def call_rows(call: Entry, width: int, opened: bool) -> list[Row]:
     signs = [line.sign for _, found in edits for hunk in found for line in hunk.lines]
     size = tally(signs.count("+"), signs.count("-"))
     if output and not size:
-        size = Content.styled(counted(output.count("\n") + 1, "line"), "pager--muted")
+        size = Content.styled(counted(output.count("\n") + 1, "line"), "text--muted")
     first_line, more_lines, _ = call["text"].strip().partition("\n")
     title = Content.assemble(_MARKS.get(status, ""), literal_line(first_line[:500]), " …" * bool(more_lines))
     cut = bool(more_lines) or title.cell_length + size.cell_length + 4 > width
@@ -37,13 +37,13 @@ def call_rows(call: Entry, width: int, opened: bool) -> list[Row]:
         lines = literal(call["text"], "tail--code").split("\n") if cut else []
         rows += [Row(_EDGE + row) for line in lines for row in chopped(line, inner)]
         for path, found in edits:
-            rows.append(Row(_EDGE + ending(literal_line(path, "pager--strong"), inner)))
+            rows.append(Row(_EDGE + ending(literal_line(path, "text--strong"), inner)))
             rows += _edit_rows(found, inner)
         lines = coloured_lines(output) if output else []
         rows += [Row(_EDGE + row) for line in lines for row in chopped(line, inner)]
     elif status == "failed" and output:
         last_words = coloured_lines(output.rpartition("\n")[2][:1000])[0]
-        rows.append(Row(Content.styled("  └ ", "tail--rule") + last_words.stylize_before("pager--muted")))
+        rows.append(Row(Content.styled("  └ ", "tail--rule") + last_words.stylize_before("text--muted")))
     return rows
 
 
@@ -59,7 +59,7 @@ def _hunks(edit: Edit) -> list[Hunk]:
 def _edit_rows(found: list[Hunk], width: int) -> Iterator[Row]:
     for index, hunk in enumerate(found):
         if index:
-            yield Row(_EDGE + Content.styled("⋯", "pager--muted"))
+            yield Row(_EDGE + Content.styled("⋯", "text--muted"))
         others = twins(list(paired(hunk.lines)))
         for line in hunk.lines:
             text, twin = literal_text(line.text), others.get(line)

@@ -15,10 +15,10 @@ from towertui.widgets.tail.prose import FENCE, hanging, prose_rows
 from towertui.widgets.tail.rows import GAP, Row, fold_row
 
 _STEPS = {
-    "completed": ("  ✓ ", "pager--good", "pager--muted"),
-    "in_progress": ("  ● ", "pager--warning", "pager--strong"),
+    "completed": ("  ✓ ", "text--good", "text--muted"),
+    "in_progress": ("  ● ", "text--warning", "text--strong"),
 }
-_PENDING_STEP = ("  ○ ", "pager--muted", "")
+_PENDING_STEP = ("  ○ ", "text--muted", "")
 _FENCE_REACH = 300
 _CACHE_WEIGHT = 16 * MIB
 _ROW_WEIGHT = 1000
@@ -72,9 +72,9 @@ class Layout:
             case "plan":
                 return _plan_rows(entry, width, opened)
             case "briefing":
-                size = Content.styled(counted(text.count("\n") + 1, "line"), "pager--muted")
+                size = Content.styled(counted(text.count("\n") + 1, "line"), "text--muted")
                 body = prose_rows(text, width - 2) if opened else []
-                title = fold_row(Content.styled("Briefing", "pager--strong"), size, width, opened)
+                title = fold_row(Content.styled("Briefing", "text--strong"), size, width, opened)
                 return [title, *(Row(row.pad_left(2)) for row in body)]
             case "message":
                 sender = literal_line(entry.get("sender", "tower"), "tail--sender")
@@ -98,8 +98,8 @@ class Layout:
 
 def _plan_rows(plan: Entry, width: int, opened: bool) -> list[Row]:
     steps = plan.get("steps", [])
-    done = Content.styled(f"{sum(s['status'] == 'completed' for s in steps)}/{len(steps)}", "pager--muted")
-    rows = [fold_row(Content.styled("Plan", "pager--strong"), done, width, opened)]
+    done = Content.styled(f"{sum(s['status'] == 'completed' for s in steps)}/{len(steps)}", "text--muted")
+    rows = [fold_row(Content.styled("Plan", "text--strong"), done, width, opened)]
     for step in steps if opened else ():
         mark, mark_look, look = _STEPS.get(step["status"], _PENDING_STEP)
         rows += map(Row, hanging(Content.styled(mark, mark_look), literal_line(step["text"], look), width))

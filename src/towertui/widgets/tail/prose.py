@@ -46,7 +46,7 @@ def _paragraph(line: str, width: int) -> list[Content]:
     indent, bullet, number, quote = match.groups()
     mark = "• " if bullet else "▎ " if quote else number or ""
     return hanging(
-        Content.styled(indent[: width // 2] + mark, "pager--muted"), _inline(line[match.end() :]), width
+        Content.styled(indent[: width // 2] + mark, "text--muted"), _inline(line[match.end() :]), width
     )
 
 

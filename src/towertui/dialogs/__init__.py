@@ -1,0 +1,1 @@
+"""The four kinds of dialog: a question, a menu, a form and a page to read."""

@@ -1,0 +1,1 @@
+"""The panes draw what they are given, and ask for what they want."""
