@@ -1,5 +1,6 @@
 """Reads the TOML and JSON that people write."""
 
+import io
 import json
 import re
 import tomllib
@@ -26,9 +27,9 @@ def read_bytes(path: Path, code: Code, limit: int = limits.DOCUMENT_BYTES) -> by
 def decode(content: bytes, source: str, code: Code) -> str:
     limits.refuse_past(limits.IMPORT_BYTES, len(content), source, code)
     try:
-        return content.decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise TowerError(code, f"{source} is not UTF-8 text (at line {line}).", "Save it as UTF-8.") from None
 
 
@@ -39,7 +40,18 @@ def parse(text: str, source: str, code: Code) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise TowerError(code, f"{source} is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+        problem = _in_place(str(error), text)
+        raise TowerError(code, f"{source} is not valid {'JSON' if is_json else 'TOML'}: {problem}") from None
+
+
+def _in_place(problem: str, text: str) -> str:
+    """Quotes the line, with what cannot be seen spelt out: that is often the cause."""
+    last_line = text.rstrip().count("\n") + 1
+    problem = problem.replace("at end of document", f"at line {last_line}, column 1 or after")
+    if not (place := re.search(r"line (\d+),? column (\d+)", problem)):
+        return problem
+    line, column = text.split("\n")[int(place[1]) - 1], int(place[2])
+    return f"{problem}\n  {line[max(0, column - 60) : column + 60]!r}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Self
 
+from towercore.model.text import encodable
+
 
 class Code(StrEnum):
     """The gate's codes come first, in the order in which to fix them."""
@@ -333,7 +335,7 @@ class TowerError(Exception):
         return f"[tower:{self.code}] {self.message}"
 
     def as_json(self) -> dict[str, str]:
-        return {"code": self.code, "message": self.message, "hint": self.hint}
+        return {"code": self.code, "message": encodable(self.message), "hint": encodable(self.hint)}
 
     @classmethod
     def wrapping(cls, error: Exception) -> "TowerError":

@@ -13,11 +13,6 @@ from towercore.model.text import one_line
 class _Foreign(Input):
     model_config = ConfigDict(extra="ignore")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: object) -> object:
-        return {key: it for key, it in given.items() if it is not None} if isinstance(given, dict) else given
-
 
 class _Task(_Foreign):
     text: Text
@@ -53,10 +48,10 @@ class OldMission(_Foreign):
         title = one_line(" ".join(self.title.split())) or self.id
         tasks = [_Task(text=task) if isinstance(task, str) else task for task in self.tasks]
         context = [
-            title * (len(title) > limits.TITLE_CHARACTERS),
+            title if len(title) > limits.TITLE_CHARACTERS else "",
             self.context,
             f"Imported from {self.id}, which was {self.status}.",
-            f"Its old branch is {self.old_branch}." * bool(self.old_branch),
+            f"Its old branch is {self.old_branch}." if self.old_branch else "",
             *(f"Note: {note}" for note in self.notes),
             *(f"Blocker: {blocker}" for blocker in self.blockers),
         ]

@@ -5,6 +5,8 @@ from towercore.model.errors import Code, TowerError
 KIB = 1024
 MIB = 1024 * KIB
 
+COUNT = 2**31 - 1
+"""Of anything that is asked for by number."""
 TITLE_CHARACTERS = 120
 TEXT_CHARACTERS = 256 * KIB
 DOCUMENT_BYTES = 4 * MIB

@@ -168,4 +168,4 @@ class Mission(Record):
     def resumed(self) -> Self:
         if not self.paused:
             raise self.refusal(Code.INVALID_TRANSITION, f"{self.id} is not paused.")
-        return self.but(paused=None, rounds=0, sent_back_for=None)
+        return self.but(paused=None, rounds=0, sent_back_for=None, reminded=False)

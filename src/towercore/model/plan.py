@@ -4,9 +4,8 @@ import graphlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from towercore.model import limits
 from towercore.model.errors import Code, TowerError
@@ -22,23 +21,32 @@ class Outline(Input):
 
     key: Words | None = Field(default=None, description="A name for `deps` in this plan.")
     title: Title
-    scope: Many[Glob] = Field(default=(), description="Globs from the root that it may change.")
+    kind: Kind = Field(default="build", description="A survey only reads, and reports.")
+    scope: Many[Glob] = Field(
+        default=(), validate_default=True, description="Globs from the root that it may change."
+    )
     tasks: Many[Words] = ()
     deps: Many[Words] = Field(default=(), description="Keys in this plan, or ids such as M3.")
-    kind: Kind = Field(default="build", description="A survey only reads, and reports.")
     context: Text = Field(default="", description="Whatever the worker should know.")
     agent: Words | None = None
     review_policy: ReviewPolicy | None = None
-    review_exemption_reason: Text = ""
+    review_exemption_reason: Text = Field(default="", validate_default=True)
     start_from: Words | None = Field(default=None, description="A ref whose work the branch starts with.")
 
-    @model_validator(mode="after")
-    def _is_coherent(self) -> Self:
-        if self.kind == "build" and not Scope(self.scope).includes:
+    # By field, because a validator of the whole would stay silent while any other field is wrong.
+    @field_validator("scope")
+    @classmethod
+    def _a_build_has_one(cls, scope: tuple[str, ...], earlier: ValidationInfo) -> tuple[str, ...]:
+        if earlier.data.get("kind") == "build" and not Scope(scope).includes:
             raise ValueError('a build needs a scope, such as "src/auth/**"')
-        if self.review_policy == "none" and not self.review_exemption_reason.strip():
-            raise ValueError('`review_policy = "none"` needs a `review_exemption_reason`')
-        return self
+        return scope
+
+    @field_validator("review_exemption_reason")
+    @classmethod
+    def _an_exemption_has_one(cls, reason: str, earlier: ValidationInfo) -> str:
+        if earlier.data.get("review_policy") == "none" and not reason.strip():
+            raise ValueError('is required with `review_policy = "none"`')
+        return reason
 
 
 class Plan(Input):
@@ -120,11 +128,10 @@ def rescope(
     warnings = []
     for other in unfinished:
         clash = other.id != mission.id and _unordered_clash(other, missions[mission.id], missions, scope_of)
-        if not clash:
+        # If they overlapped before, the operator has let them.
+        if not clash or _unordered_clash(other, mission, before, scope_of):
             continue
         if other.phase is not Status.PLANNED:
-            if _unordered_clash(other, mission, before, scope_of):
-                continue  # they overlapped before, and the operator let them
             raise TowerError(
                 Code.SCOPE_OVERLAP, f"`{clash[1]}` overlaps `{clash[0]}` of {other.id}, which has started."
             )

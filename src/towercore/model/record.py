@@ -52,7 +52,7 @@ class Record(BaseModel):
 
 
 class Input(Record):
-    """Takes camelCase keys too, and refuses any key that it does not know."""
+    """Takes camelCase keys too, reads null as unset, and refuses any key that it does not know."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -61,14 +61,14 @@ class Input(Record):
     def _spell_keys(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
+        known = cls.known_keys()
         spelt: dict[str, object] = {}
         for key, value in given.items():
-            known = cls.known_keys()
             name = key if key in known or to_snake(key) not in known else to_snake(key)
             if name in spelt:
                 raise ValueError(f"`{name}` is given twice, in two spellings")
             spelt[name] = value
-        return spelt
+        return {key: value for key, value in spelt.items() if value is not None or key not in known}
 
     @classmethod
     def known_keys(cls) -> list[str]:
@@ -80,7 +80,7 @@ class Input(Record):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            found = error.errors()
+            found = [problem for problem in error.errors() if not _is_an_echo(problem)]
         problems = [f"{source}{_place(problem['loc'])}{_complaint(problem)}" for problem in found]
         guesses = [cls._nearest(problem["loc"]) for problem in found if problem["type"] == "extra_forbidden"]
         raise TowerError(code, "\n".join(problems), " ".join(guesses))
@@ -96,6 +96,11 @@ class Input(Record):
             return difflib.SequenceMatcher(None, typed, paths[path]).ratio() + 0.25 * same_table
 
         return f"Did you mean `{max(paths, key=likeness)}`?" if paths else ""
+
+
+def _is_an_echo(problem: Mapping[str, Any]) -> bool:
+    """A list whose items were all refused is also reported as too short."""
+    return bool(problem["type"] == "too_short" and len(problem["input"]) >= problem["ctx"]["min_length"])
 
 
 def _key_paths(kind: object) -> list[str]:
@@ -115,7 +120,12 @@ def _place(place: tuple[int | str, ...]) -> str:
 
 
 def _complaint(problem: Mapping[str, Any]) -> str:
+    if problem["type"] == "tuple_type" and isinstance(problem["input"], dict):
+        return f"should be a list; in TOML, write `[[{problem['loc'][-1]}]]`"
+    if problem["type"] == "too_long":
+        return f"has more than the limit of {problem['ctx']['max_length']:,} entries"
     plain = {
+        "too_short": "is empty",
         "extra_forbidden": "unknown key",
         "missing": "is required",
         "tuple_type": "should be a list",

@@ -111,13 +111,12 @@ def edit_mission(session: Session, request: Edit) -> Edited:
     tip = current(session, request.mission).tip
     warnings: Sequence[Blocker] = ()
     with session.changing(request.mission) as (mission, log):
-        changed = [
-            _with_state(
-                _with_terms(_with_lists(mission.but(tip=tip or mission.tip), request), request), request
-            )
-        ]
+        mission = mission.but(tip=tip or mission.tip)
+        for change in (_with_lists, _with_terms, _with_state):
+            mission = change(mission, request)
+        changed = [mission]
         if request.scope is not None:
-            changed, warnings = rescope(changed[0], request.scope, store.missions.live(), project.scope)
+            changed, warnings = rescope(mission, request.scope, store.missions.live(), project.scope)
         for each in changed:
             store.missions.put(each)
         log("mission-changed", mission.id, **request.model_dump(exclude_defaults=True, exclude={"mission"}))

@@ -99,9 +99,11 @@ def answer_of(work: Callable[[], object]) -> dict[str, Any]:
     """What `--json` would print, for a result and for a failure alike."""
     try:
         result = work()
+        if isinstance(result, Result):
+            return result.model_dump(mode="json")
+        return cast("dict[str, Any]", result)
     except Exception as error:
         return {"ok": False, "error": TowerError.wrapping(error).as_json()}
-    return result.model_dump(mode="json") if isinstance(result, Result) else cast("dict[str, Any]", result)
 
 
 def _let_landing_settle(session: Session, request: Request) -> None:

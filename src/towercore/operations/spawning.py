@@ -53,10 +53,16 @@ class PlannerStarted(Result):
 def _check_start(session: Session, mission: Mission, request: Spawn) -> None:
     if not (request.manual and mission.phase is not Status.PLANNED):
         mission.require_unpaused()
-    waits = [dep for dep in mission.deps if not session.store.mission(dep).delivered]
-    if waits and mission.phase is Status.PLANNED and not request.early:
-        hint = f"Land {waits[0]} first, or start anyway with `--early`."
-        raise mission.refusal(Code.DEPS_UNMERGED, f"{mission.id} waits for {listing(waits)}.", hint)
+    waits = [dep for dep in map(session.store.mission, mission.deps) if not dep.delivered]
+    if not waits or mission.phase is not Status.PLANNED or request.early:
+        return
+    first = waits[0]
+    if first.closed:
+        hint = f"{first.id} is abandoned: run `tower mission {mission.id} --drop-dep {first.id}`."
+    else:
+        hint = f"{'Land' if first.branch else 'Complete'} {first.id} first, or start anyway with `--early`."
+    message = f"{mission.id} waits for {listing(dep.id for dep in waits)}."
+    raise mission.refusal(Code.DEPS_UNMERGED, message, hint)
 
 
 def _require_passing_base(session: Session) -> None:

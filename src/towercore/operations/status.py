@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from towercore.git import refs
+from towercore.model import limits
 from towercore.model.agent import Mode
 from towercore.model.mission import Mission
 from towercore.model.record import Id
@@ -31,8 +32,10 @@ class Overview(Result):
 
 class Log(Request):
     mission: Id | None = None
-    after: int = Field(default=0, ge=0, description="Only events with a higher `seq`.")
-    last: int = Field(default=200, ge=0, description="At most this many of the latest; 0 for all.")
+    after: int = Field(default=0, ge=0, le=limits.COUNT, description="Only events with a higher `seq`.")
+    last: int = Field(
+        default=200, ge=0, le=limits.COUNT, description="At most this many of the latest; 0 for all."
+    )
 
 
 class Events(Result):
