@@ -2,9 +2,11 @@
 
 import json
 import re
-import tomllib
-from collections.abc import Callable, Collection, Iterator
+import shlex
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+
+from towercore.config.python_project import PythonProject
 
 Read = Callable[[str], str]
 """The text of a tracked file, or nothing."""
@@ -15,6 +17,7 @@ _LOCKFILES = {
     "pdm.lock",
     "Pipfile.lock",
     "package-lock.json",
+    "npm-shrinkwrap.json",
     "pnpm-lock.yaml",
     "yarn.lock",
     "bun.lock",
@@ -23,7 +26,6 @@ _LOCKFILES = {
     "Gemfile.lock",
     "composer.lock",
 }
-_TEST_GROUPS = ("test", "tests", "testing", "dev")
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,16 @@ def toolchains(files: Collection[str], read: Read) -> list[Toolchain]:
     if "go.mod" in files:
         found.append(Toolchain("go", "go test ./...", allow=("go test", "go build", "go vet")))
     if not any(toolchain.test for toolchain in found):
-        makefile = read("Makefile") or read("GNUmakefile")
-        if target := next(
-            (name for name in ("test", "check") if re.search(rf"(?m)^{name}\s*:", makefile)), None
-        ):
-            found.append(Toolchain("make", f"make {target}", allow=(f"make {target}",)))
+        found += _make(read)
     return found
+
+
+def _make(read: Read) -> Iterator[Toolchain]:
+    makefile = read("GNUmakefile") or read("makefile") or read("Makefile")
+    for target in ("test", "check"):
+        if re.search(rf"(?m)^{target}[ \t]*:(?!:?=)", makefile):
+            yield Toolchain("make", f"make {target}", allow=(f"make {target}",))
+            return
 
 
 def _python(files: Collection[str], read: Read) -> Iterator[Toolchain]:
@@ -60,30 +66,34 @@ def _python(files: Collection[str], read: Read) -> Iterator[Toolchain]:
     requirements = [path for path in files if re.fullmatch(r"requirements([-_](dev|tests?))?\.txt", path)]
     if not requirements and not {"pyproject.toml", "setup.py"} & set(files):
         return
-    try:
-        project = tomllib.loads(read("pyproject.toml"))
-    except tomllib.TOMLDecodeError:
-        project = {}
-    extras = project.get("project", {}).get("optional-dependencies", {})
-    extra = next((name for name in _TEST_GROUPS if name in extras), None)
-    group = next((name for name in _TEST_GROUPS if name in project.get("dependency-groups", {})), None)
-    has_tests = any(re.search(r"(^|/)(test_[^/]*|[^/]*_test)\.py$", path) for path in files)
-
-    if "uv.lock" in files or "uv" in project.get("tool", {}):
-        flags = f" --extra {extra}" * bool(extra) + f" --group {group}" * (group not in (None, "dev"))
-        declared = "pytest" in read("pyproject.toml")
-        setup, test = f"uv sync{flags}", f"uv run{flags}{'' if declared else ' --with pytest'} pytest"
-        allow: tuple[str, ...] = (test, "uv run pytest", "uv sync")
+    project = PythonProject.read(read("pyproject.toml"))
+    if "uv.lock" in files or project.uses_uv:
+        setup, test = _with_uv(project)
+        allow = [test, "uv run pytest", "uv sync"]
     else:
-        wanted = [f"-r {path}" for path in requirements]
-        if "setup.py" in files or {"project", "build-system"} & project.keys():
-            wanted.append(f"-e '.[{extra}]'" if extra else "-e .")
-        members = project["dependency-groups"][group] if group else ()
-        wanted += [f"'{member}'" for member in members if isinstance(member, str) and "'" not in member]
-        setup = f"python3 -m venv .venv && .venv/bin/python -m pip install -q {' '.join([*wanted, 'pytest'])}"
-        test = ".venv/bin/python -m pytest"
-        allow = (test, ".venv/bin/pytest")
+        setup, test = _with_pip(project, requirements, "setup.py" in files), ".venv/bin/python -m pytest"
+        allow = [test, ".venv/bin/pytest"]
+    has_tests = any(re.search(r"(^|/)(test_[^/]*|[^/]*_test)\.py$", path) for path in files)
     yield Toolchain("pytest", test if has_tests else None, setup, (".venv",), tuple(dict.fromkeys(allow)))
+
+
+def _with_uv(project: PythonProject) -> tuple[str, str]:
+    flags = ["--extra", project.extra] if project.extra else []
+    if project.group and project.group != "dev":
+        flags += ["--group", project.group]
+    # Where the environment lacks pytest, `uv run` would take the one on PATH, with that one's packages.
+    borrowed = [] if project.brings_pytest else ["--with", "pytest"]
+    return shlex.join(["uv", "sync", *flags]), shlex.join(["uv", "run", *flags, *borrowed, "pytest"])
+
+
+def _with_pip(project: PythonProject, requirements: Sequence[str], has_setup_py: bool) -> str:
+    wanted = [argument for path in requirements for argument in ("-r", path)]
+    if project.installable or has_setup_py:
+        wanted += ["-e", f".[{project.extra}]" if project.extra else "."]
+    wanted += dict.fromkeys([*project.group_members, "pytest"])
+    # Before Python 3.13 a new environment does not hide itself from Git.
+    create = "python3 -m venv .venv && echo '*' > .venv/.gitignore"
+    return f"{create} && .venv/bin/python -m pip install -q {shlex.join(wanted)}"
 
 
 def _node(files: Collection[str], read: Read) -> Iterator[Toolchain]:
@@ -99,7 +109,7 @@ def _node(files: Collection[str], read: Read) -> Iterator[Toolchain]:
             "yarn",
             f"yarn install {'--immutable' if '.yarnrc.yml' in files else '--frozen-lockfile'}",
         )
-    elif "package-lock.json" in files:
+    elif "package-lock.json" in files or "npm-shrinkwrap.json" in files:
         tool, setup = "npm", "npm ci --no-audit --no-fund --prefer-offline"
     else:
         tool, setup = "npm", "npm install --no-audit --no-fund --no-package-lock"
