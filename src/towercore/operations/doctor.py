@@ -115,7 +115,8 @@ def _worktrees(project: Project) -> Signs:
         hint = "Look inside, then remove each with `git worktree remove`."
         yield "warn", f"No mission owns {listing(map(str, orphans))}", hint
     finished = sum(mission.finished for mission in missions)
-    yield "ok", f"{len(missions)} in {root}", f"`tower teardown` would remove {finished}." * bool(finished)
+    hint = f"`tower teardown` would remove {finished}." if finished else ""
+    yield "ok", f"{len(missions)} in {root}", hint
 
 
 def _intents(project: Project) -> Signs:
@@ -162,8 +163,17 @@ def _disk(project: Project) -> Signs:
 
 
 _EXAMINATIONS: tuple[Callable[[Project], Signs], ...] = (
-    *(_git, _state, _config, _repository, _agents, _roster),
-    *(_worktrees, _intents, _checks, _leases, _disk),
+    _git,
+    _state,
+    _config,
+    _repository,
+    _agents,
+    _roster,
+    _worktrees,
+    _intents,
+    _checks,
+    _leases,
+    _disk,
 )
 
 
@@ -181,7 +191,7 @@ def doctor(session: Session, request: Request) -> Diagnosis:
         try:
             for status, detail, hint in examine(session.project):
                 found.append(Examination(name=name, status=status, detail=encodable(detail), hint=hint))
-        except (TowerError, OSError) as error:
+        except Exception as error:
             refusal = TowerError.wrapping(error)
             if refusal.code in _FOUNDATIONS and (refusal.code in broken or Code.NOT_INITIALIZED in broken):
                 found.append(

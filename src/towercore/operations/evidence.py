@@ -54,7 +54,7 @@ def _when(at: float) -> str:
 def _section(project: Project, evidence: Evidence) -> Iterator[str]:
     mission, receipt = evidence.mission, evidence.receipt
     yield f"\n## {mission.id}: {markdown(mission.title)}\n"
-    yield f"- Status: {mission.phase}{', outside the gate' * mission.reconciled}"
+    yield f"- Status: {mission.phase}{', outside the gate' if mission.reconciled else ''}"
     if mission.merged_commit:
         yield f"- Landed in: `{mission.merged_commit}`"
     if (

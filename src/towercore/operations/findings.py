@@ -24,6 +24,7 @@ class Add(Request):
 
 
 class Filter(Request):
+    id: Id | None = None
     status: FindingStatus | None = None
     type: FindingType | None = None
     severity: Severity | None = None
@@ -68,6 +69,8 @@ def add(session: Session, request: Add) -> Found:
 def list_findings(session: Session, request: Filter) -> Findings:
     """List the findings that match every filter given."""
     wanted = request.model_dump(exclude_none=True, exclude={"mission"})
+    if request.id:
+        session.store.findings.require(request.id, hint=_HINT)
     if request.mission:
         wanted["mission_id"] = session.store.mission(request.mission).id
     return Findings(

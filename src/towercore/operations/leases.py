@@ -67,7 +67,7 @@ def acquire(session: Session, request: Acquire) -> Acquired:
     token, now = secrets.token_hex(16), time.time()
     with session.write() as log:
         if held := session.store.leases.get(request.name):
-            expired = ", though it has expired" * Held.of(held).expired
+            expired = ", though it has expired" if Held.of(held).expired else ""
             hint = Code.LEASE_BUSY.hint.replace("NAME", held.name)
             raise TowerError(Code.LEASE_BUSY, f"{held.holder} holds `{held.name}`{expired}.", hint)
         lease = Lease(

@@ -1,6 +1,5 @@
 """The way back from damaged state: the backup, brought up to date from the activity log and from Git."""
 
-import re
 import time
 from collections.abc import Sequence
 
@@ -19,7 +18,6 @@ from towercore.store import database
 from towercore.store.events import Event
 from towercore.workspace.project import Project
 
-_ID_FIELDS = ("mission_id", "review", "receipt", "message", "finding", "batch")
 _STOP_SECONDS = 20
 
 
@@ -53,9 +51,8 @@ def _stop_agents(project: Project) -> None:
 
 def _take_up(session: Session, event: Event, branches: set[str]) -> None:
     store = session.store
-    for field in _ID_FIELDS:  # so that no id is used twice
-        if match := re.fullmatch(r"([A-Z]?)(\d+)", str(event.get(field))):
-            store.use_number(match[1], int(match[2]))
+    if event["type"] == "base-set":
+        store.set_value("base", event["base"])
     if event["type"] == "mission-planned" and not store.missions.get(id_ := event["mission_id"]):
         branch = branch_name(id_, event["title"]) if event.get("kind") != "survey" else None
         known = {field: event[field] for field in ("title", "kind", "scope", "deps") if field in event}
@@ -85,7 +82,7 @@ def restore(session: Session, request: Request) -> Restored:
             store.database.close()
             database.restore(layout.backup, layout.database, set_aside)
         with session.write():
-            since = store.events.recover()
+            since = store.recover_events()
             for event in since:
                 _take_up(session, event, branches)
             store.set_value("mode", Mode.MANUAL)

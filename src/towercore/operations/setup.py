@@ -39,8 +39,10 @@ def create_repository(directory: Path, base: str | None) -> None:
     """Makes the repository and its first commit, each only if it is missing."""
     git = Git(directory)
     if git.attempt("rev-parse", "--git-dir").code:
-        git("init", "--quiet", *([f"--initial-branch={base}"] if base else []))
+        git("init", "--quiet")
     if not refs.resolve(git, "HEAD"):
+        if base and not refs.tip_of(git, base):
+            git("symbolic-ref", "HEAD", refs.branch_ref(base))
         identity = AS_TOWER if git.attempt("var", "GIT_COMMITTER_IDENT").code else {}
         git(
             *NO_HOOKS, "commit", "--quiet", "--allow-empty", "--only", "-m", "Start the project", env=identity
@@ -108,6 +110,7 @@ def init(session: Session, request: Init) -> SetUp:
             home = Git(request.directory).attempt("rev-parse", "--show-toplevel").text
             database.create(layout.database, {"base": branch, "home": home})
             with session.write() as log:
+                session.store.recover_events()  # of a database that was lost
                 log("initialised", base=branch)
     settings = project.settings()
     return SetUp(

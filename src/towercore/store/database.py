@@ -26,6 +26,8 @@ MIGRATIONS = (
 )
 """Script N takes format N to N + 1. A released script is never edited."""
 
+_SIDECARS = ("-wal", "-shm")
+
 
 def _migrate(connection: sqlite3.Connection, version: int) -> None:
     for reached, script in enumerate(MIGRATIONS[version:], version + 1):
@@ -39,6 +41,8 @@ def create(path: Path, meta: dict[str, str]) -> None:
         _migrate(connection, 0)
         connection.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
         connection.execute("PRAGMA journal_mode = WAL")
+    for suffix in _SIDECARS:  # left by a database that was moved away, they would be replayed into this one
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
     draft.replace(path)
 
 
@@ -52,7 +56,7 @@ def restore(backup: Path, path: Path, set_aside: Path) -> None:
         draft.unlink(missing_ok=True)
         hint = f"Move {path} and the backup away, and run `tower init`. Branches and worktrees are kept."
         raise TowerError(Code.STATE_CORRUPT, f"The backup is damaged too: {error}.", hint) from None
-    for suffix in ("-wal", "-shm", ""):
+    for suffix in (*_SIDECARS, ""):
         with suppress(FileNotFoundError):
             Path(f"{path}{suffix}").rename(f"{set_aside}{suffix}")
     draft.replace(path)

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from functools import partial
 from pathlib import Path
 
 
@@ -14,8 +15,9 @@ def replace(path: Path, content: str | bytes, mode: int = 0o600) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = draft_of(path)
     try:
-        draft.touch(mode)
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        # Made and written in one opening, because `mode` may forbid writing.
+        with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Everything that Tower remembers. Never run git inside `write`: every other writer would wait for it."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,13 +21,14 @@ from towercore.model.review import Draft, Review
 from towercore.process.locks import Lock
 from towercore.store import board_file, files
 from towercore.store.database import Database
-from towercore.store.events import Events
+from towercore.store.events import Event, Events
 from towercore.store.layout import Layout
 from towercore.store.table import Table
 
 ONLY = "only"
 """The key of a record that there is at most one of."""
 
+_ID_FIELDS = ("mission_id", "review", "receipt", "message", "finding", "batch")
 _BACKUP_SECONDS = 300
 _CHEAP_BACKUP_BYTES = 1024 * 1024
 
@@ -93,6 +95,15 @@ class Store:
         self.use_number(prefix, number := self.last_number(prefix) + 1)
         return f"{prefix}{number}"
 
+    def recover_events(self) -> list[Event]:
+        """Takes back the events that only the activity log has, so that none of their ids is used again."""
+        recovered = self.events.recover()
+        for event in recovered:
+            for field in _ID_FIELDS:
+                if match := re.fullmatch(r"([A-Z]?)(\d+)", str(event.get(field))):
+                    self.use_number(match[1], int(match[2]))
+        return recovered
+
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads inside it all see one instant."""
@@ -117,14 +128,14 @@ class Store:
             return
         # SQLite's own lock is not fair: without this one, a writer can starve for seconds.
         with Lock.take(self._layout.lock("store")):
-            before = self.missions.writes, self.reviews.writes
+            before = self._weighty_writes()
             self.database.query("BEGIN IMMEDIATE")
             try:
                 yield log
                 self.database.query("COMMIT")
             finally:
                 self._roll_back()
-            weighty = before != (self.missions.writes, self.reviews.writes)
+            weighty = before != self._weighty_writes()
             # The change is safe now. These are copies, and the next write mends them.
             with suppress(OSError):
                 self._publish(board=weighty)
@@ -142,6 +153,11 @@ class Store:
     def pulse(self) -> bytes:
         """Differs after each `signal`."""
         return self._layout.pulse.read_bytes() if self._layout.pulse.exists() else b""
+
+    def _weighty_writes(self) -> int:
+        """Changes to what people decided, which nothing could work out again."""
+        tables = (self.missions, self.reviews, self.findings, self.batches, self.leases, self.snapshots)
+        return sum(table.writes for table in tables)
 
     def _roll_back(self) -> None:
         if self.database.in_transaction:
