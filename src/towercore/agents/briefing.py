@@ -6,7 +6,8 @@ from string import Template
 
 from towercore.config import documents
 from towercore.gate.checks.suite import Suite
-from towercore.model.agent import Agent, Role
+from towercore.git import refs
+from towercore.model.agent import AUTOPILOT, LEAD, OPERATOR, Agent, Role
 from towercore.model.errors import Code
 from towercore.model.message import Message
 from towercore.model.mission import Mission
@@ -53,7 +54,9 @@ def briefing(project: Project, agent: Agent, *, has_tools: bool) -> str:
 
 def letter(message: Message) -> str:
     attached = [f"Attached: {path}" for path in message.attachments]
-    return "\n".join([f"## Message from {message.sender}", "", message.body, *attached])
+    in_charge = message.sender in (OPERATOR.name, AUTOPILOT.name, LEAD.name)
+    body = message.body if in_charge else _quoted(message.body)
+    return "\n".join([f"## Message from {message.sender}", "", body, *attached])
 
 
 def _globs(globs: Sequence[str]) -> str:
@@ -72,7 +75,9 @@ def _quoted(text: str) -> str:
 def _contract(project: Project, mission: Mission, agent: Agent) -> Iterator[str]:
     settings = project.settings()
     builds = mission.kind == "build"
-    shared = f" Shared with every mission: {_globs(settings.scope.shared)}." * bool(settings.scope.shared)
+    scope = f"Scope: {_globs(mission.scope)}."
+    if builds and settings.scope.shared:
+        scope += f" Shared with every mission: {_globs(settings.scope.shared)}."
     tasks = [
         f"{number}. {task.text}{'' if task.status == 'open' else f' ({task.status})'}"
         for number, task in enumerate(mission.tasks, 1)
@@ -85,7 +90,7 @@ def _contract(project: Project, mission: Mission, agent: Agent) -> Iterator[str]
     parts = [
         f"## {mission.id}: {mission.title}",
         mission.context,
-        f"Scope: {_globs(mission.scope)}.{shared * builds}" if mission.scope else "",
+        scope if mission.scope else "",
         _section("Tasks", tasks),
         _section("Notes so far", [_quoted(note) for note in mission.notes]),
         _section("What it builds on", delivered),
@@ -95,7 +100,8 @@ def _contract(project: Project, mission: Mission, agent: Agent) -> Iterator[str]
         parts.append(
             f"Ports {mission.port} to {(mission.port or 0) + 9} are yours; the first is in TOWER_PORT."
         )
-        if len(project.store.agents.about(mission.id)) > 1 or mission.start_from:
+        replaces_another = len(project.store.agents.about(mission.id)) > 1
+        if replaces_another or (mission.branch and refs.tip_of(project.git, mission.branch) != mission.fork):
             parts.append("Work may have been done here before you. Read `git log` and `git status` first.")
     return filter(None, parts)
 

@@ -4,6 +4,7 @@ import asyncio
 import codecs
 import tempfile
 
+from towercore.agents.acp.failures import died
 from towercore.agents.turn import Host, Outcome, Turn
 from towercore.model import limits
 from towercore.process.kept import Kept
@@ -37,8 +38,7 @@ class CommandDriver:
         code = (await asyncio.to_thread(kept.wait)).exit_code
 
         last_words = "\n".join(self._recent.strip().split("\n")[-_LAST_WORDS_LINES:])
-        failure = f"`{turn.agent.command[0]}` exited with code {code}.\n{last_words}".strip()
-        return Outcome(failure=failure if code else None, last_words=last_words)
+        return died(code, last_words, turn) if code else Outcome(last_words=last_words)
 
     async def steer(self, text: str) -> bool:
         return False

@@ -68,7 +68,8 @@ class TurnHost:
             if cost_usd:
                 agent = agent.but(cost_usd=(agent.cost_usd or 0) + cost_usd)
             if cost_usd and agent.mission_id and self._spend(agent.mission_id, cost_usd):
-                agent = agent.but(stop="interrupt")
+                # It comes to rest as idle, and not as interrupted, so that resuming lets it go on.
+                agent = agent.but(stop=agent.stop or "restart")
                 self._news.set()
             self._store.agents.put(agent.but(session_cost_usd=session_cost_usd or agent.session_cost_usd))
 
@@ -100,7 +101,9 @@ class TurnHost:
         self.record({"kind": "state", "text": f"{self._name} {question}"})
         self._questions[message.id] = asyncio.get_running_loop().create_future()
         try:
-            return await self._questions[message.id]
+            if allowed := await self._questions[message.id]:
+                self.record({"kind": "state", "text": "The operator allowed it."})
+            return allowed
         finally:
             del self._questions[message.id]
             with session.write():
@@ -111,22 +114,31 @@ class TurnHost:
 
     async def attend(self, driver: Driver) -> None:
         """Acts on each ring of the doorbell, until `over` is set and it is rung once more."""
+        steering: asyncio.Task[None] | None = None
         while await self._news.wait() and not self.over:
             self._news.clear()
-            agent = self._agent()
-            if agent.stop:
+            if self._agent().stop:
                 driver.stop()
                 continue
             for message_id, question in self._questions.items():
                 if (answer := self._store.messages.require(message_id).answer) and not question.done():
                     question.set_result(answer in ("allow", "always"))
-            await self._steer(driver, queued_for(self._session.project, agent))
+            # As a task, because an agent that never replies must not hold up an interrupt or an answer.
+            if not steering or steering.done():
+                if steering:
+                    steering.result()
+                steering = asyncio.create_task(self._steer(driver))
             with suppress(TowerError, OSError):
                 start_what_is_due(self._session.project)
+        if steering:
+            await steering
 
-    async def _steer(self, driver: Driver, mail: Sequence[Message]) -> None:
-        self._mail_waits = bool(mail) and not await driver.steer("\n\n".join(map(letter, mail)))
-        if mail and not self._mail_waits:
+    async def _steer(self, driver: Driver) -> None:
+        self._mail_waits = False
+        while mail := queued_for(self._session.project, self._agent()):
+            if not await driver.steer("\n\n".join(map(letter, mail))):
+                self._mail_waits = True
+                return
             with self._session.write():
                 for message in mail:
                     self._store.messages.update(message.id, state="delivered")

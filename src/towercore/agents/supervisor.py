@@ -56,9 +56,8 @@ class Supervisor:
             agent = debrief(self._session, before, outcome)
             self._answer_spawn(READY)
             if not agent.running:
-                host.record(
-                    {"kind": "state", "text": f"{agent.state}{f': {agent.reason}' * bool(agent.reason)}"}
-                )
+                text = f"{agent.state}: {agent.reason}" if agent.reason else agent.state.value
+                host.record({"kind": "state", "text": text})
                 return agent
 
     def _answer_spawn(self, answer: bytes) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
+from towercore.model import limits
 from towercore.model.agent import Role
 from towercore.model.errors import Code, TowerError
 from towercore.model.record import Input
@@ -31,7 +32,7 @@ class Wait(Input):
         default=PATIENCE_SECONDS, gt=0, description=f"At most {PATIENCE_SECONDS} are waited."
     )
     after: int | None = Field(
-        default=None, ge=0, description="An event's `seq`; unset, the last that you got."
+        default=None, ge=0, le=limits.COUNT, description="An event's `seq`; unset, the last that you got."
     )
 
 
@@ -104,7 +105,7 @@ class Toolbox:
         if self._actor.spawned:
             identity.agent_called(session.project, self._actor.name)  # it may have been replaced since
         if self._actor.mission_id and issubclass(operation.request, AboutMission):
-            arguments = {"mission": self._actor.mission_id} | arguments
+            arguments = arguments | {"mission": arguments.get("mission") or self._actor.mission_id}
         if self._actor.role is Role.LEAD and (operation.changes or arguments.get("set")):
             operation.admit(session, arguments)
             self._become_the_lead()
@@ -120,12 +121,14 @@ class Toolbox:
 
     def _wait(self, request: Wait) -> Json:
         events, seconds = self._session.store.events, min(request.seconds, PATIENCE_SECONDS)
-        after = self._seen if request.after is None else request.after
+        after = self._seen if request.after is None else min(request.after, events.last())
         if self._running:
             wait_for(list(self._running), seconds, return_when="FIRST_COMPLETED")
         else:
             wait_until(lambda: events.last() > after, seconds)
-        finished = [{"tool": self._running.pop(it), **it.result()} for it in list(self._running) if it.done()]
+        with self._mutex:
+            done = [call for call in list(self._running) if call.done()]
+            finished = [{"tool": self._running.pop(call), **call.result()} for call in done]
         news = events.read(after=after, until=after + _MOST_EVENTS)
         self._seen = news[-1]["seq"] if news else after
         return {"ok": True, "finished": finished, "running": list(self._running.values()), "events": news}

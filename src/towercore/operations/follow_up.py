@@ -56,6 +56,13 @@ def has_free_slot(project: Project) -> bool:
     return running < project.settings().spawn.max_live_workers
 
 
+def _is_being_replaced(project: Project, agent: Agent) -> bool:
+    """Its successor holds the place while the worktree is set up, and will get its mail."""
+    return any(
+        it.running and (it.role, it.mission_id) == (agent.role, agent.mission_id) for it in project.roster()
+    )
+
+
 def _wake(project: Project, name: str) -> None:
     # If its last supervisor still holds the lock, that one looks for mail after letting go.
     if not (lock := Lock.attempt(project.layout.agent_lock(name))):
@@ -64,6 +71,8 @@ def _wake(project: Project, name: str) -> None:
         with project.store.write("tower") as log:
             agent = project.store.agents.require(name)
             if agent.state not in _WAKEABLE or not has_turn_due(project, agent):
+                return
+            if _is_being_replaced(project, agent):
                 return
             if agent.role is Role.WORKER and not has_free_slot(project):
                 return

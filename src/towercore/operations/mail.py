@@ -4,11 +4,11 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from towercore.config import documents, layers
 from towercore.model import limits
-from towercore.model.agent import AgentState, Role
+from towercore.model.agent import AUTOPILOT, OPERATOR, AgentState, Role
 from towercore.model.errors import Code, TowerError
 from towercore.model.message import TOWER, Answer, Message, MessageKind
 from towercore.model.record import Id, Many, Words
@@ -29,12 +29,18 @@ class Send(Request):
     attach: Many[str] = Field(default=(), description="Paths of files to attach.")
     interrupt: bool = Field(default=False, description="End the agent's turn first.")
 
+    @field_validator("to")
+    @classmethod
+    def _address(cls, to: str) -> str:
+        """A reply goes to whoever signed the message, so those names reach the operator too."""
+        return TOWER if to.lower() in (OPERATOR.name, AUTOPILOT.name) else to.lower()
+
     @classmethod
     def guarded(cls) -> list[str]:
         return ["interrupt"]
 
     def flags(self) -> list[str]:
-        return super().flags() + ["to"] * (self.to != TOWER)
+        return super().flags() if self.to == TOWER else [*super().flags(), "to"]
 
 
 class Sent(Result):
@@ -92,7 +98,7 @@ def _recipients(session: Session, to: str) -> list[tuple[str, str | None]]:
                 Code.INVALID_ARGUMENT, "No agent is running.", "Name an agent or a mission instead."
             )
         return running
-    if agent := next((agent for agent in roster if agent.name == to.lower()), None):
+    if agent := next((agent for agent in roster if agent.name == to), None):
         if agent.mission_id:
             session.store.mission(agent.mission_id).require_open()
         return [(agent.name, agent.mission_id)]
