@@ -5,7 +5,7 @@ from collections.abc import Callable
 from towercore.autopilot.decide import Action, Step
 from towercore.gate.checks.tester import Tester
 from towercore.gate.queue import Queue
-from towercore.model.agent import Mode, Role
+from towercore.model.agent import AgentState, Mode, Role
 from towercore.model.errors import Code
 from towercore.model.mission import Status
 from towercore.model.text import counted
@@ -60,7 +60,10 @@ def _revive(session: Session, name: str) -> None:
         unfinished = phase is (Status.COMPLETED if agent.role is Role.REVIEWER else Status.ACTIVE)
         if unfinished and not has_turn_due(session.project, agent):
             post(session, name, _GO_ON, agent.mission_id)
-    roster.take_back(session, name)
+    if roster.take_back(session, name) and not unfinished:
+        with session.write():  # left as interrupted, it would be sent no rework
+            if session.store.agents.require(name).state is AgentState.INTERRUPTED:
+                session.store.agents.update(name, state=AgentState.IDLE)
 
 
 def _land(session: Session, step: Step) -> None:

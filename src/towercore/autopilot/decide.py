@@ -57,13 +57,13 @@ def decide(
     taken = {step.subject for step in underway} | {id_ for job in board.jobs for id_ in job.missions}
     occupied = {agent.mission_id for agent in board.agents if agent.name in busy}
     idle = [row for row in board.rows if row.facts and row.mission.id not in occupied | taken]
+    resting = [agent for agent in board.agents if agent.name not in busy]
     wanted = [
-        *(step for agent in board.agents if agent.name not in busy for step in _revival(agent, board, now)),
-        *sorted(
-            (step for row in idle for step in _next_for(row, board)), key=lambda it: it.action is Action.START
-        ),
+        *(step for agent in resting for step in _revival(agent, board, now)),
+        *(step for row in idle for step in _next_for(row, board)),
         *_for_the_queue(ready(idle), mode),
     ]
+    wanted.sort(key=lambda step: step.action is Action.START)  # work in hand has first claim on a slot
 
     limit, backing_off = board.settings.spawn.max_live_workers, back_off_ends(board, now) is not None
     room = {role: limit - sum(it.running and it.role is role for it in board.agents) for role in Role}
@@ -74,7 +74,8 @@ def decide(
             room[role] -= 1
             if backing_off or room[role] < 0:
                 continue
-        steps += [step] * (step not in underway)
+        if step not in underway:
+            steps.append(step)
     return steps
 
 
@@ -100,7 +101,7 @@ def _revival(agent: Agent, board: Board, now: float) -> Iterator[Step]:
     if agent.crashes >= _MOST_CRASHES or (row and row.mission.paused):
         return
     if agent.state is AgentState.LOST:
-        yield Step(Action.ADOPT, agent.name, str(agent.supervisor_pid))
+        yield Step(Action.ADOPT, agent.name, f"{agent.supervisor_pid} {agent.crashes}")
     elif agent.state is AgentState.FAILED and agent.retry_at and agent.retry_at <= now:
         yield Step(Action.RETRY, agent.name, str(agent.retry_at))
 
@@ -133,11 +134,13 @@ def _after_completion(facts: Facts, codes: set[Code], board: Board) -> Iterator[
             yield Step(Action.PAUSE if exhausted else Action.REWORK, mission.id, fingerprint(facts))
     elif Code.STALE_BASE in codes:
         yield Step(Action.REBASE, mission.id, f"{facts.tip} {facts.base_tip}")
-    elif not reviewed and not facts.already_in_base:
+    elif facts.tip and not reviewed and not facts.already_in_base:
         objection = review if review and review.verdict != "merge" else None
         asked = any(it.mission_id == mission.id and it.commit == facts.tip for it in board.agents)
-        if not asked and (not objection.by_operator if objection else facts.review_required):
-            yield Step(Action.REVIEW, mission.id, facts.tip or "")
+        # No agent can lift the operator's objection.
+        useful = not objection.by_operator if objection else facts.review_required
+        if useful and not asked:
+            yield Step(Action.REVIEW, mission.id, facts.tip)
 
 
 def _for_the_queue(queue: Sequence[Facts], mode: Mode) -> Iterator[Step]:
@@ -146,7 +149,8 @@ def _for_the_queue(queue: Sequence[Facts], mode: Mode) -> Iterator[Step]:
         for facts in queue:
             ahead = {it.mission.id for it in landing}
             evidenced = facts.needed_checks or facts.approved or facts.already_in_base
-            landing += [facts] * bool(evidenced and all(dep.id in ahead for dep in facts.waits_for))
+            if evidenced and all(dep.id in ahead for dep in facts.waits_for):
+                landing.append(facts)
         queue = landing
     elif not any(facts.needed_checks for facts in queue):
         return

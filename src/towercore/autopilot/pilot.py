@@ -2,12 +2,12 @@
 
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from towercore.autopilot.act import act
 from towercore.autopilot.decide import QUEUE, Step, back_off_ends, decide
-from towercore.model.agent import OPERATOR, Mode
+from towercore.model.agent import LEAD, OPERATOR, Mode
 from towercore.model.errors import Code, TowerError
 from towercore.model.text import listing
 from towercore.operations import roster
@@ -16,6 +16,7 @@ from towercore.operations.follow_up import start_what_is_due
 from towercore.operations.mail import notify
 from towercore.operations.session import Session
 from towercore.process.locks import wait_until
+from towercore.store.events import Event
 
 _PROBE_SECONDS = 2
 """A supervisor that dies writes nothing, so locks are looked at this often."""
@@ -39,6 +40,7 @@ class Pilot:
         self._done: set[Step] = set()
         """Each was tried. It is not tried again until the operator does something, or the config changes."""
         self._overtaken: set[Step] = set()
+        self._announced: set[str] = set()
         self._settings: object = None
         self.seen = session.store.events.last()
         """The last event that was taken into account."""
@@ -55,11 +57,14 @@ class Pilot:
         project, mode = self._session.project, self._mode()
         self._collect()
         pulse, busy = project.store.pulse(), self._busy()
+        # Events first: one that counts as seen must be on the board.
+        events = project.store.events.read(after=self.seen)
         board = self._reader.read()
-        self._forget_what_may_work_now(board)
+        self._forget_what_may_work_now(board, events)
+        self._announce_mail(board)
         now, skipped = time.time(), self._done | self._overtaken
         for step in decide(board, mode, now, busy | self._busy(), [*self._underway.values()], skipped):
-            self._session.progress(f"{step.action} {listing(step.missions) or step.subject}".capitalize())
+            self._session.progress(f"{step.action.capitalize()} {listing(step.missions) or step.subject}")
             self._underway[pool.submit(self._attempt, step)] = step
 
         expecting = (
@@ -86,13 +91,21 @@ class Pilot:
                 self._done = {it for it in self._done if it.subject != QUEUE}
             (self._done if future.result() else self._overtaken).add(step)
 
-    def _forget_what_may_work_now(self, board: Board) -> None:
-        if events := self._session.store.events.read(after=self.seen):
+    def _forget_what_may_work_now(self, board: Board, events: Sequence[Event]) -> None:
+        if events:
             self.seen = events[-1]["seq"]
             self._overtaken.clear()
-        if board.settings is not self._settings or any(event["actor"] == OPERATOR.name for event in events):
+        steered = any(event["actor"] in (OPERATOR.name, LEAD.name) for event in events)
+        if steered or board.settings is not self._settings:
             self._done.clear()
         self._settings = board.settings
+
+    def _announce_mail(self, board: Board) -> None:
+        """Or `tower run` would wait in silence for an answer that nobody knows is wanted."""
+        for message in (it for it in board.inbox if it.id not in self._announced):
+            self._announced.add(message.id)
+            reply = f"\nAnswer with `tower answer {message.id} allow|deny`." if message.awaits_answer else ""
+            self._session.progress(f"{message.sender}: {message.body}{reply}")
 
     def _attempt(self, step: Step) -> bool:
         """False if it was overtaken."""
@@ -110,7 +123,6 @@ class Pilot:
 
     def _tell(self, step: Step, refusal: TowerError) -> None:
         session, body = self._session, f"Could not {step.action} {step.subject}: {refusal}\n{refusal.hint}"
-        session.progress(body)
         with session.write():
             if body not in (message.body for message in session.store.messages.live()):
                 notify(session, body, step.subject if session.store.missions.get(step.subject) else None)
