@@ -16,7 +16,7 @@ _MODULES = {
     "leases": "lease-acquire lease-release lease-list",
     "mail": "send inbox dismiss answer",
     "missions": "mission",
-    "planning": "plan propose approve discard",
+    "planning": "plan propose proposal approve discard",
     "restoring": "restore",
     "reviews": "review draft",
     "rework": "rework",

@@ -32,6 +32,7 @@ class Propose(Request):
         json_schema_extra=lambda schema: schema.update(items=Outline.model_json_schema())
     )
     summary: Text = Field(default="", description="Why the work is split this way.")
+    dry_run: bool = Field(default=False, description="Only check the plan.")
 
 
 class Approve(Request):
@@ -48,6 +49,13 @@ class Planned(Result):
     missions: Sequence[Mission]
     matches: Sequence[Match] = ()
     warnings: Sequence[Blocker] = ()
+
+
+class Proposed(Result):
+    author: str
+    summary: str
+    plan: str
+    """As TOML."""
 
 
 def parse_plan(text: str, source: str) -> Any:
@@ -135,6 +143,8 @@ def propose(session: Session, request: Propose) -> Planned:
     A refusal lists every problem: mend them and propose again."""
     plan = _validated(session, request.missions)
     result = take_plan.perform(session, TakePlan(plan=request.missions, dry_run=True))
+    if request.dry_run:
+        return result
     with session.write() as log:
         session.store.proposals.put(Proposal(author=session.actor.name, plan=plan, summary=request.summary))
         log("plan-proposed", missions=len(plan.missions))
@@ -151,6 +161,13 @@ def proposal(session: Session) -> Proposal:
     raise TowerError(
         Code.INVALID_TRANSITION, "No plan is proposed.", "Ask for one with `tower plan --goal TEXT`."
     )
+
+
+@operation("proposal", changes=False)
+def read_proposal(session: Session, request: Request) -> Proposed:
+    """Show the plan that waits for the operator."""
+    found = proposal(session)
+    return Proposed(author=found.author, summary=found.summary, plan=plan_as_toml(found.plan))
 
 
 def _withdraw_proposal(session: Session) -> None:

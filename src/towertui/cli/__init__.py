@@ -1,13 +1,13 @@
 """The command line. Commands import what they need when they run, so that help and completion are instant."""
 
+import io
 import os
 import sys
-from pathlib import Path
 
 import click
 
 from towertui.cli import agents, gate, missions, records, setup
-from towertui.cli.door import Door, json_option, print_json
+from towertui.cli.door import Door, here, json_option, print_json
 
 _SUBJECTS = {
     "Missions": missions.COMMANDS,
@@ -57,10 +57,12 @@ def _control_room(door: Door) -> None:
     door.require_terminal()
     from towertui.app import open_control_room
 
-    open_control_room(Path.cwd())
+    open_control_room(here())
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack a title's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(tower.main(prog_name="tower", standalone_mode=False))
     except click.ClickException as error:

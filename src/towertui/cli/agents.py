@@ -1,14 +1,16 @@
 """Commands that start agents, watch them and talk to them."""
 
-from collections.abc import Sequence
+import time
 from functools import partial
 from typing import Any
 
 import click
 
-from towertui.cli.door import Door, command, mission_argument, print_json
+from towertui.cli.door import Door, command, mission_argument
 from towertui.cli.pieces import block
 from towertui.cli.show import agents as show
+
+_FOLLOW_SECONDS = 0.05
 
 
 @command()
@@ -43,20 +45,17 @@ def roster(door: Door, **options: Any) -> None:
 def tail(door: Door, follow: bool, **options: Any) -> None:
     """Show an agent's transcript; with --json, as JSON Lines."""
     from towercore.operations import roster as agents
-    from towercore.process.locks import wait_until
     from towercore.store.transcripts import Follower
-
-    def emit(entries: Sequence[Any]) -> None:
-        for entry in entries if door.as_json else ():
-            print_json(entry)
-        door.say(line for entry in entries if not door.as_json for line in show.entry(entry))
 
     result = agents.tail(door.session, **options)
     if not follow:
-        return emit(result.entries)
+        return door.stream(result.entries, show.entry)
     follower = Follower(door.session.project.layout.transcript(result.agent), last=options["last"])
-    wait_until(lambda: any(map(emit, iter(follower.read, []))))
-    return None
+    while True:
+        if entries := follower.read():
+            door.stream(entries, show.entry)
+        else:
+            time.sleep(_FOLLOW_SECONDS)
 
 
 @command()
@@ -130,7 +129,10 @@ def run(door: Door, merge: bool) -> None:
     if not door.as_json:
         door.session.progress = lambda text: door.say(block(text, ""))
     result = foreground.run(door.session, merge=merge)
-    door.report(result, lambda _: board(BoardReader(door.session.project).read(), open_only=False))
+    verdict = [f"You are needed for {', '.join(result.stuck)}."] if result.stuck else []
+    door.report(
+        result, lambda _: [*board(BoardReader(door.session.project).read(), open_only=False), *verdict]
+    )
 
 
 @command()

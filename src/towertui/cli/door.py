@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from towercore.model.errors import Code, TowerError
-from towercore.model.text import encodable, one_line, visible
+from towercore.model.text import one_line, visible
 
 if TYPE_CHECKING:
     from towercore.operations.operation import Result
     from towercore.operations.session import Session
 
+T = TypeVar("T")
 R = TypeVar("R", bound="Result")
 
 
@@ -32,6 +33,15 @@ json_option = click.option(
 def print_json(value: object) -> None:
     # ASCII, so that no control character from outside reaches a terminal.
     click.echo(json.dumps(value))
+
+
+def here() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:  # as after a teardown of the worktree that one is in
+        raise TowerError(
+            Code.REPO_INVALID, "This folder no longer exists.", "Change to one that does."
+        ) from None
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -59,7 +69,7 @@ class Door:
         from towercore.operations.session import Session
         from towercore.workspace.project import Project
 
-        return Session(Project.open(Path.cwd()), progress=self.progress)
+        return Session(Project.open(here()), progress=self.progress)
 
     def require_terminal(self) -> None:
         if self.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -90,6 +100,10 @@ class Door:
         if not result.ok:
             raise click.exceptions.Exit(1)
 
+    def stream(self, items: Iterable[T], show: Callable[[T], Iterable[str]]) -> None:
+        """With `--json`, a line for each."""
+        self.say(line for item in items for line in ([json.dumps(item)] if self.as_json else show(item)))
+
     def run(self, work: Callable[["Door"], None]) -> None:
         try:
             work(self)
@@ -101,9 +115,7 @@ class Door:
             self.progress("")
             refusal = TowerError.wrapping(error)
             if self.as_json:
-                print_json(
-                    {"ok": False, "error": {key: encodable(it) for key, it in refusal.as_json().items()}}
-                )
+                print_json({"ok": False, "error": refusal.as_json()})
             else:
                 click.echo(f"{visible(str(refusal))}\n{visible(refusal.hint)}", err=True)
             raise click.exceptions.Exit(1) from None
@@ -122,7 +134,11 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Co
     return define
 
 
-def _mission_ids(context: click.Context, _: click.Parameter, typed: str) -> list[Any]:
+def group(name: str, summary: str, *commands: click.Command) -> click.Command:
+    return json_option(click.Group(name, commands, help=summary))
+
+
+def mission_ids(context: click.Context, _: click.Parameter, typed: str) -> list[Any]:
     from click.shell_completion import CompletionItem
 
     from towercore.store.peek import open_missions
@@ -134,4 +150,4 @@ def _mission_ids(context: click.Context, _: click.Parameter, typed: str) -> list
 
 
 def mission_argument(name: str = "mission", **attributes: Any) -> Callable[[Any], Any]:
-    return click.argument(name, shell_complete=_mission_ids, **attributes)
+    return click.argument(name, shell_complete=mission_ids, **attributes)

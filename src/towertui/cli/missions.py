@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from towercore.model.errors import Code
-from towertui.cli.door import Door, command, given, mission_argument, pairs, print_json
+from towertui.cli.door import Door, command, given, mission_argument, mission_ids, pairs
 from towertui.cli.show import missions as show
 
 
@@ -29,32 +29,44 @@ def _plan_file(name: str) -> Any:
 @click.option("--title", help="Plan one mission.")
 @click.option("--scope", multiple=True, metavar="GLOB", help="What it may change, from the root.")
 @click.option("--task", "tasks", multiple=True, help="Something that it must do.")
-@click.option("--dep", "deps", multiple=True, metavar="M", help="A mission that must land first.")
+@click.option(
+    "--dep",
+    "deps",
+    multiple=True,
+    metavar="M",
+    shell_complete=mission_ids,
+    help="A mission that must land first.",
+)
 @click.option("--context", help="Whatever its worker should know.")
 @click.option("--survey", "kind", flag_value="survey", default=None, help="It only reads, and reports.")
 @click.option("--agent", metavar="NAME", help="Its worker; with --goal, the planner.")
 @click.option("--goal", help="Start a planner, which proposes missions.")
-@click.option("--approve", is_flag=True, help="Take the proposed plan.")
+@click.option("--proposal", is_flag=True, help="Print the proposed plan as TOML, to read or edit.")
+@click.option("--approve", is_flag=True, help="Take the proposed plan, or FILE in its place.")
 @click.option("--discard", is_flag=True, help="Drop the proposed plan.")
 @click.option("--dry-run", is_flag=True, help="Show the missions, and plan nothing.")
 def plan(
     door: Door,
     file: str | None,
     goal: str | None,
+    proposal: bool,
     approve: bool,
     discard: bool,
     dry_run: bool,
     **outline: Any,
 ) -> None:
-    """Plan missions from a TOML or JSON file (- for stdin), from flags, or from a goal."""
+    """Plan missions from a file, from flags or from a goal.
+
+    FILE is TOML or JSON; - is standard input.
+    """
     from towercore.operations import planning
 
     outline = given(outline)
     agent = outline.pop("agent", None) if goal is not None else None
-    if sum(map(bool, (file, outline, goal is not None, approve, discard))) != 1 or (
-        dry_run and (goal or discard)
-    ):
-        raise click.UsageError("Give one of FILE, --title, --goal, --approve and --discard.")
+    if sum(map(bool, (file or approve, outline, goal is not None, proposal, discard))) != 1:
+        raise click.UsageError("Give one of FILE, --title, --goal, --proposal, --approve and --discard.")
+    if dry_run and not (file or approve or outline):
+        raise click.UsageError("--dry-run goes with FILE, --title or --approve.")
     session = door.session
     if goal is not None:
         from towercore.operations import spawning
@@ -65,13 +77,18 @@ def plan(
         )
     if discard:
         return door.report(planning.discard(session), lambda _: ["The proposal is dropped."])
-    if approve:
-        return door.report(planning.approve(session, dry_run=dry_run), show.planned)
+    if proposal:
+        return door.report(planning.read_proposal(session), show.proposal)
+    planned = partial(show.planned, dry_run=dry_run)
+    if approve and not file:
+        return door.report(planning.approve(session, dry_run=dry_run), planned)
     content = _plan_file(file) if file else [outline]
     if session.actor.spawned:  # an agent can only propose
-        missions = content.get("missions") if isinstance(content, dict) else content
-        return door.report(planning.propose(session, missions=missions), show.planned)
-    return door.report(planning.take_plan(session, plan=content, dry_run=dry_run), show.planned)
+        missions = content.get("missions", []) if isinstance(content, dict) else content
+        return door.report(planning.propose(session, missions=missions, dry_run=dry_run), planned)
+    return door.report(
+        planning.take_plan(session, plan=content, dry_run=dry_run, replaces_proposal=approve), planned
+    )
 
 
 @command()
@@ -104,7 +121,7 @@ def status(door: Door, mission: str | None, open_only: bool) -> None:
 @click.option("--title", help="Replace the title.")
 @click.option("--context", help="Replace what its worker is told.")
 @click.option("--scope", multiple=True, metavar="GLOB", help="Replace the scope.")
-@click.option("--drop-dep", multiple=True, metavar="M", help="Drop a dependency.")
+@click.option("--drop-dep", multiple=True, metavar="M", shell_complete=mission_ids, help="Drop a dependency.")
 @click.option("--review-policy", type=click.Choice(["required", "none"]), help="`none` needs --reason.")
 @click.option("--pause", is_flag=True, help="Start no more turns, and hold its merge.")
 @click.option("--resume", is_flag=True, help="Lift a pause.")
@@ -156,7 +173,9 @@ def diff(door: Door, **options: Any) -> None:
 
 @command()
 @mission_argument("missions", nargs=-1)
-@click.option("--exclude", multiple=True, metavar="M", help="Leave that mission alone.")
+@click.option(
+    "--exclude", multiple=True, metavar="M", shell_complete=mission_ids, help="Leave that mission alone."
+)
 @click.option(
     "--force", is_flag=True, help="Remove dirty worktrees too, after saving their changes in a ref."
 )
@@ -184,9 +203,7 @@ def log(door: Door, mission: str | None, follow: bool, last: int) -> None:
         pulse = session.store.pulse()
         events = reading.log(session, mission=mission, after=seen, last=0 if seen else last).events
         seen = events[-1]["seq"] if events else seen
-        for event in events if door.as_json else ():
-            print_json(event)
-        door.say(() if door.as_json else map(show.event, events))
+        door.stream(events, lambda event: [show.event(event)])
         if not follow:
             return
         wait_until(lambda: session.store.pulse() != pulse)  # noqa: B023 (it is called at once)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from towertui.cli.door import Door, command, given, mission_argument
+from towertui.cli.door import Door, command, given, group, mission_argument
 from towertui.cli.show import records as show
 from towertui.cli.show.missions import planned
 
@@ -36,6 +36,15 @@ def finding_list(door: Door, **options: Any) -> None:
     from towercore.operations import findings
 
     door.report(findings.list_findings(door.session, **options), lambda it: show.findings(it.findings))
+
+
+@command("show")
+@click.argument("id")
+def finding_show(door: Door, **options: Any) -> None:
+    """Show a finding in full."""
+    from towercore.operations import findings
+
+    door.report(findings.list_findings(door.session, **options), lambda it: show.finding(it.findings[0]))
 
 
 @command("set")
@@ -165,23 +174,24 @@ def import_list(door: Door) -> None:
     door.report(imports.list_snapshots(door.session), lambda it: show.snapshots(it.snapshots))
 
 
-COMMANDS: list[click.Command] = [
-    click.Group(
+COMMANDS = [
+    group(
         "finding",
-        [finding_add, finding_list, finding_set, finding_plan],
-        help="Record what is outside a mission.",
+        "Record what is outside a mission.",
+        finding_add,
+        finding_list,
+        finding_show,
+        finding_set,
+        finding_plan,
     ),
-    click.Group(
+    group(
         "batch",
-        [batch_create, batch_status, batch_close, batch_abandon],
-        help="Close a set of missions on evidence.",
+        "Close a set of missions on evidence.",
+        batch_create,
+        batch_status,
+        batch_close,
+        batch_abandon,
     ),
-    click.Group(
-        "lease", [lease_acquire, lease_release, lease_list], help="Hold advisory locks on named resources."
-    ),
-    click.Group(
-        "import",
-        [import_add, import_plan, import_map, import_list],
-        help="Read dsh-tower or Kimi Code state.",
-    ),
+    group("lease", "Hold advisory locks on named resources.", lease_acquire, lease_release, lease_list),
+    group("import", "Read dsh-tower or Kimi Code state.", import_add, import_plan, import_map, import_list),
 ]

@@ -1,11 +1,9 @@
 """Commands that set Tower up, and that look after it."""
 
-from pathlib import Path
-
 import click
 
 from towercore.model.errors import TowerError
-from towertui.cli.door import Door, command, print_json
+from towertui.cli.door import Door, command, here, print_json
 from towertui.cli.pieces import cell
 from towertui.cli.show import records as show
 
@@ -28,10 +26,10 @@ def init(door: Door, base: str | None, create: bool) -> None:
     from towercore.operations.session import Session
     from towercore.workspace.project import Project
 
-    here = Path.cwd()
+    folder = here()
     if create:
-        setup.create_repository(here, base)
-    door.report(setup.init(Session(Project.at(here)), directory=str(here), base=base), show.set_up)
+        setup.create_repository(folder, base)
+    door.report(setup.init(Session(Project.at(folder)), directory=str(folder), base=base), show.set_up)
 
 
 @command()
@@ -61,7 +59,7 @@ def doctor(door: Door) -> None:
     from towercore.workspace.project import Project
 
     try:
-        project = Project.at(Path.cwd())
+        project = Project.at(here())
     except TowerError as error:
         diagnosis = examining.Diagnosis(ok=False, checks=[examining.failed("repository", error)])
     else:

@@ -9,7 +9,7 @@ from towertui.phrases import usage_of
 if TYPE_CHECKING:
     from towercore.model.transcript import Entry
     from towercore.operations.mail import Messages
-    from towercore.operations.roster import Agents
+    from towercore.operations.roster import Agents, Seen
     from towercore.operations.spawning import Spawned
 
 
@@ -25,10 +25,10 @@ def spawned(result: Spawned) -> Iterator[str]:
 
 
 def roster(result: Agents, empty: str = "No agent.") -> Iterator[str]:
-    rows = (
-        [it.name, cell(it.preset), toned(it.state) + " (silent)" * it.silent, usage_of(it), cell(it.activity)]
-        for it in result.agents
-    )
+    def state(agent: Seen) -> str:
+        return f"{toned(agent.state)} (silent)" if agent.silent else toned(agent.state)
+
+    rows = ([it.name, cell(it.preset), state(it), usage_of(it), cell(it.activity)] for it in result.agents)
     yield from table("NAME AGENT STATE USE LAST", rows, empty)
     for agent in (agent for agent in result.agents if agent.reason):
         yield from (f"\n{bold(agent.name)}", *block(agent.reason))
@@ -39,8 +39,8 @@ def messages(result: Messages) -> Iterator[str]:
         yield f"{dim(f'#{it.id}')} {bold(cell(it.sender))} {dim(it.kind)} {it.mission_id or ''}"
         yield from block("\n".join([it.body, *it.attachments]))
         if it.awaits_answer:
-            always = f"  (always adds `{cell(it.prefix)}`)" if it.prefix else ""
-            yield dim(f"  tower answer {it.id} allow|{'always|' * bool(always)}deny{always}")
+            choices = f"allow|always|deny  (always adds `{cell(it.prefix)}`)" if it.prefix else "allow|deny"
+            yield dim(f"  tower answer {it.id} {choices}")
     if not result.messages:
         yield "No new message."
 
@@ -52,7 +52,7 @@ def entry(it: Entry) -> Iterator[str]:
     if kind in ("output", "text"):
         yield from block(text, "")
     elif kind == "tool":
-        yield f"{toned('●', it.get('status'))} {bold(cell(text))} {dim(it.get('status', ''))}"
+        yield f"{toned('●', it.get('status'))} {bold(cell(text))} {dim(cell(it.get('status')))}"
         yield from map(dim, block(without_colour(it["output"]))) if it.get("output") else ()
     elif kind == "plan":
         yield from (

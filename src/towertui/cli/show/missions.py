@@ -12,7 +12,7 @@ from towertui.phrases import event_details, progress_of
 if TYPE_CHECKING:
     from towercore.operations.board import Board
     from towercore.operations.diffs import Differences
-    from towercore.operations.planning import Planned
+    from towercore.operations.planning import Planned, Proposed
     from towercore.operations.status import MissionResult
     from towercore.operations.teardown import TornDown
 
@@ -34,10 +34,13 @@ def board(it: Board, *, open_only: bool) -> Iterator[str]:
         if not (open_only and row.mission.finished)
     )
     yield from table("ID TITLE STATE WORK BLOCKERS", rows, "No mission yet. Run `tower plan --help`.")
+    older = max((row.mission.number for row in it.rows), default=0) - len(it.rows)
+    if older > 0 and not open_only:
+        yield dim("Older finished missions are left out; `--json` has them all.")
     if it.inbox:
         yield f"{counted(len(it.inbox), 'message')} in `tower inbox`."
     if it.proposal:
-        yield "A plan is proposed: see it with `tower plan --approve --dry-run`."
+        yield "A plan is proposed: see it with `tower plan --proposal`."
     if it.problem:
         yield from block(f"{it.problem}\n{it.problem.hint}", "")
 
@@ -59,7 +62,14 @@ def mission(result: MissionResult) -> Iterator[str]:
     for number, task in enumerate(it.tasks, 1):
         yield f"  [{_TICKS[task.status]}] {number}. {cell(task.text)} {dim(cell(task.reason))}"
     report = it.completion.report if it.completion else ""
-    texts = {"Context": [it.context], "Blockers": it.blockers, "Notes": it.notes, "Report": [report]}
+    claims = it.completion.claims if it.completion else {}
+    texts = {
+        "Context": [it.context],
+        "Blockers": it.blockers,
+        "Notes": it.notes,
+        "Report": [report],
+        "Claimed, and not checked by Tower": [f"{name} exited with {code}" for name, code in claims.items()],
+    }
     for heading, paragraphs in texts.items():
         if any(paragraphs):
             yield from (bold(heading), *block("\n".join(paragraphs)))
@@ -67,21 +77,32 @@ def mission(result: MissionResult) -> Iterator[str]:
     yield from blockers(getattr(result, "warnings", ()), warning=True)
 
 
-def planned(result: Planned) -> Iterator[str]:
+def proposal(result: Proposed) -> Iterator[str]:
+    """A plan file, with what is said about it in comments."""
+    how = "Take it with `tower plan --approve`, or edit a copy and run `tower plan FILE --approve`."
+    yield from block(f"Proposed by {result.author}. {result.summary}\n{how}", "# ")
+    yield from ("", visible(result.plan).rstrip())
+
+
+def planned(result: Planned, *, dry_run: bool = False) -> Iterator[str]:
     for it in result.missions:
         after = dim(f"  after {' '.join(it.deps)}") if it.deps else ""
-        yield f"{bold(it.id)} {cell(it.title)}{dim('  survey') * (it.kind == 'survey')}{after}"
+        kind = dim("  survey") if it.kind == "survey" else ""
+        yield f"{bold(it.id)} {cell(it.title)}{kind}{after}"
         matches = (match for match in result.matches if match.mission_id == it.id)
         yield from (f"    {cell(match.glob)}  {dim(counted(match.files, 'file'))}" for match in matches)
         yield from (f"    [ ] {cell(task.text)}" for task in it.tasks)
     yield from blockers(result.warnings, warning=True)
+    if dry_run:
+        yield "This was a dry run: nothing is planned."
 
 
 def differences(result: Differences) -> Iterator[str]:
     if not result.files and not result.uncommitted:
         yield "No change."
     for heading, files in (("", result.files), (bold("Uncommitted"), result.uncommitted)):
-        yield from [heading] * bool(heading and files)
+        if heading and files:
+            yield heading
         for file in files:
             path = cell(f"{file.old_path} → {file.path}" if file.old_path else file.path)
             stray = "" if file.in_scope else click.style("  out of scope", fg="red")

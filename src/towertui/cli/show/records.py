@@ -22,6 +22,13 @@ def findings(found: Sequence[Finding]) -> Iterator[str]:
     return table("ID STATUS TYPE SEVERITY PLANNED TITLE", rows, "No finding.")
 
 
+def finding(it: Finding) -> Iterator[str]:
+    yield from findings([it])
+    yield dim(f"Filed by {it.author}, in {it.mission_id}." if it.mission_id else f"Filed by {it.author}.")
+    if it.body:
+        yield from block(it.body)
+
+
 def batches(found: Sequence[Batch]) -> Iterator[str]:
     rows = ([it.id, toned(it.status), " ".join(it.missions), cell(", ".join(it.required))] for it in found)
     return table("ID STATUS MISSIONS REQUIRES", rows, "No batch.")
