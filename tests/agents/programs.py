@@ -1,6 +1,7 @@
 """For each real agent: what points it at the scripted model, and what it calls its tools."""
 
 import json
+from pathlib import Path
 
 import tomlkit
 from agents.wire_formats import Call
@@ -20,6 +21,7 @@ def _save(path, settings):
 class Program:
     shell_tool, write_tool, path_key, tower_prefix = "Bash", "Write", "file_path", "mcp__tower__"
     other_model = "other"
+    steers, reports_cost, reports_context = False, False, True
 
     @property
     def name(self):
@@ -40,6 +42,7 @@ class Program:
 
 class Claude(Program):
     other_model = "haiku"
+    steers = reports_cost = True
 
     def connect(self, home, url):
         return {
@@ -49,32 +52,44 @@ class Claude(Program):
             "CLAUDE_CODE_MAX_RETRIES": "0",
         }
 
+    def log_out(self, env):
+        del env["ANTHROPIC_API_KEY"]
+
 
 class Codex(Program):
     other_model = "gpt-6-sol"
+    steers = True
 
     def connect(self, home, url):
         provider = {"name": "scripted", "base_url": f"{url}/v1", "env_key": "DUMMY_KEY"}
         provider |= {"wire_api": "responses", "request_max_retries": 0, "stream_max_retries": 0}
-        settings = {"model": "gpt-5.5", "model_provider": "scripted", "check_for_update_on_startup": False}
+        settings = {"model_provider": "scripted", "check_for_update_on_startup": False}
         tables = {"analytics": {"enabled": False}, "model_providers": {"scripted": provider}}
         _save(home / ".codex/config.toml", settings | tables)
         return {"DUMMY_KEY": "dummy", "NO_BROWSER": "1"}
 
+    def log_out(self, env):
+        config = Path(env["HOME"], ".codex/config.toml")
+        config.write_text(config.read_text().replace('env_key = "DUMMY_KEY"', "requires_openai_auth = true"))
+
     def write(self, path, content):
         added = "".join(f"+{line}\n" for line in content.splitlines())
-        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")
+        return self._script("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")
 
-    def shell(self, command):
-        return Call("exec_command", {"cmd": command, "yield_time_ms": 30_000})
+    def shell(self, command, **more):
+        return self._script("exec_command", {"cmd": command, "yield_time_ms": 30_000, **more})
 
     def shell_that_asks(self, command):
         """Inside its sandbox Codex asks for nothing."""
-        escalation = {"sandbox_permissions": "require_escalated", "justification": "It needs more."}
-        return Call("exec_command", self.shell(command).arguments | escalation)
+        return self.shell(command, sandbox_permissions="require_escalated", justification="It needs more.")
 
     def tower(self, tool, **arguments):
-        return Call(f"tower_{tool}", arguments, namespace="mcp__tower")
+        return self._script(f"{self.tower_prefix}tower_{tool}", arguments)
+
+    def _script(self, tool, arguments):
+        """Its current models reach every tool through JavaScript."""
+        patience = '// @exec: {"yield_time_ms": 300000}'
+        return Call("exec", f"{patience}\ntext(await tools.{tool}({json.dumps(arguments)}));")
 
 
 class Gemini(Program):
@@ -90,6 +105,7 @@ class Gemini(Program):
 class Opencode(Program):
     shell_tool, write_tool, path_key, tower_prefix = "bash", "write", "filePath", "tower_"
     other_model = "scripted/other"
+    reports_cost = True
 
     def connect(self, home, url):
         model = {"tool_call": True, "limit": {"context": 200_000, "output": 8000}}
@@ -104,6 +120,7 @@ class Opencode(Program):
 
 class Kimi(Program):
     path_key = "path"
+    steers = True
 
     def connect(self, home, url):
         provider = {"type": "openai", "base_url": f"{url}/v1", "api_key": "dummy"}

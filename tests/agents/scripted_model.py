@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from agents.wire_formats import BY_PATH, server_sent
+from agents.wire_formats import BY_PATH, Responses, server_sent
 
 
 @dataclass
@@ -59,8 +59,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, message = refusal
             error = {"type": "error", "error": {"code": status, "message": message}}
             return self._send(status, "application/json", json.dumps(error).encode())
-        # Requests for a title and the like offer no tools, or ask for a format.
-        aside = not request.get("tools") or (request.get("text") or {}).get("format")
+        # Requests for a title and the like offer no tools or, from Codex, ask for a format.
+        aside = request.get("text", {}).get("format") if wire is Responses else not request.get("tools")
         heard = list(wire.heard(request))
         reply = "An aside" if aside else self.server.reply_to(heard, request.get("model", path))
         return self._send(200, "text/event-stream", b"".join(map(server_sent, wire.events(reply))))

@@ -9,11 +9,10 @@ TOKENS_IN, TOKENS_OUT = 1000, 100
 
 @dataclass
 class Call:
-    """A tool call, under the name that the agent gives the tool. Text for `arguments` is passed raw."""
+    """A tool call, under the name that the agent gives the tool. Codex takes text for `arguments`."""
 
     name: str
     arguments: dict | str
-    namespace: str | None = None
 
 
 def _id(prefix):
@@ -77,12 +76,9 @@ class Responses:
             yield {"type": "response.output_item.added", "item": item}
             yield {"type": "response.output_text.delta", "item_id": item["id"], "delta": reply}
             item = item | {"content": [{"type": "output_text", "text": reply}]}
-        elif isinstance(reply.arguments, str):
-            item = {"type": "custom_tool_call", "input": reply.arguments}
         else:
-            item = {"type": "function_call", "arguments": json.dumps(reply.arguments)}
-        if isinstance(reply, Call):
-            item |= {"call_id": _id("call"), "name": reply.name, "namespace": reply.namespace}
+            item = {"type": "custom_tool_call", "call_id": _id("call"), "name": reply.name}
+            item["input"] = reply.arguments
         yield {"type": "response.output_item.done", "item": item}
         usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
         usage["total_tokens"] = TOKENS_IN + TOKENS_OUT

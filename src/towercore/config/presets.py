@@ -59,6 +59,8 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
         "command": ["kimi", "acp"],
         "package": "@moonshot-ai/kimi-code@2.11.1",
         "min_node": "24.15",
+        # Otherwise, on a busy machine, the turn starts before Tower's tools have connected.
+        "env": {"KIMI_MCP_STARTUP_WAIT_MS": "30000"},
         "worker_mode": "default",
         "read_only_mode": "plan",
         "tool_title": "mcp__tower__{tool}",
