@@ -4,6 +4,7 @@ import graphlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -107,13 +108,16 @@ def materialise(
             deps=tuple(dict.fromkeys(by_key.get(dep, dep.upper()) for dep in outline.deps)),
             branch=branch_name(id_, outline.title) if outline.kind == "build" else None,
         )
-    warnings = []
-    for id_ in ids:
-        earlier = [other for other in missions if missions[other].number < missions[id_].number]
+    warnings, order, scope_of = [], list(missions), cache(scope_of)
+    for place, id_ in enumerate(ids, len(unfinished)):
+        ahead = upstream(id_, missions)
         # Latest first: a dependency on it often orders the earlier ones too.
-        for other in reversed(earlier):
+        for other in reversed(order[:place]):
+            if other in ahead:
+                continue
             if clash := _unordered_clash(missions[id_], missions[other], missions, scope_of):
                 warnings.append(_depend(missions, id_, other, clash))
+                ahead = upstream(id_, missions)
     return [missions[id_] for id_ in ids], warnings
 
 

@@ -117,6 +117,7 @@ def foresee_missions(session: Session, plan: Plan) -> tuple[list[Mission], list[
 def take_plan(session: Session, request: TakePlan) -> Planned:
     """Turn a plan into missions."""
     store, plan = session.store, _validated(session, request.plan)
+    open_then = store.last_number("M"), store.missions.live()
     missions, warnings = foresee_missions(session, plan)
     matches, unmatched = match_counts(session, missions)
     if not request.dry_run:
@@ -124,7 +125,8 @@ def take_plan(session: Session, request: TakePlan) -> Planned:
             if request.replaces_proposal:
                 _withdraw_proposal(session)
             foreseen = missions
-            missions, warnings = foresee_missions(session, plan)  # another plan may have come in between
+            if open_then != (store.last_number("M"), store.missions.live()):
+                missions, warnings = foresee_missions(session, plan)
             for mission in missions:
                 store.use_number("M", store.missions.put(mission).number)
                 log(
