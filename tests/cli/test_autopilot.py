@@ -5,7 +5,7 @@ from contextlib import suppress
 import psutil
 from acp_script import error
 from fleet import LISTEN, agent, employ, employ_acp, inbox, kill, settle, turns
-from sandbox import DELIVER, HOLD, processes_under, until
+from sandbox import DELIVER, HOLD, alive, processes_under, until
 
 from towercore.workspace.project import Project
 
@@ -141,6 +141,36 @@ def test_killing_the_autopilot_and_a_supervisor_does_nothing_twice(repo):
 
     assert sorted(turns(repo)) == ["worker-m1", "worker-m1", "worker-m2"]
     assert (statuses(repo), repo.landings()) == (["merged", "merged"], 2)
+
+
+def test_an_autopilot_killed_again_and_again_still_does_everything_once(repo):
+    employ(repo, f'echo "$TOWER_MISSION" >> "$OUT/turns"\n{DELIVER}')
+    repo.check("true")
+    repo.plan("M1"), repo.plan("M2", flags=["--dep", "M1"])
+    log = repo.state / "activity.jsonl"
+
+    for _ in range(16):
+        size, run = log.stat().st_size, repo.start("run", "--merge")
+        until(lambda: log.stat().st_size != size or run.poll() is not None)  # noqa: B023 (called at once)
+        run.kill()
+        assert run.wait() != 1
+    repo.ok("run", "--merge")
+
+    assert (turns(repo), repo.landings()) == (["M1", "M2"], 2)
+
+
+def test_a_run_takes_over_from_the_autopilot_in_the_background(repo):
+    employ(repo, LISTEN + HOLD + DELIVER)
+    repo.check("true")
+    repo.plan("M1")
+    repo.ok("mode", "assist")
+    background = until(lambda: turns(repo) and autopilot(repo))
+
+    run = repo.start("run", "--merge")
+    until(lambda: not alive(background))
+    repo.go()
+
+    assert repo.finish(run)["ok"] and statuses(repo) == ["merged"]
 
 
 def test_a_worker_that_was_lost_after_completing_is_still_sent_its_failed_check(repo):

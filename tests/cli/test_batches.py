@@ -54,6 +54,13 @@ def test_a_mission_that_landed_without_the_check_never_satisfies_it(repo):
     assert repo.ok("batch", "abandon", "B1")["batch"]["status"] == "abandoned"
 
 
+def test_a_misspelt_check_is_named_as_the_cause(repo):
+    repo.check("true")
+    repo.ok("batch", "create", repo.ready(), "--require", "unti")
+
+    assert "No check is called unti" in repo.tower("batch", "close", "B1")["blockers"][0]["hint"]
+
+
 def test_a_batch_of_an_unknown_mission_is_not_made(repo):
     repo.refused("mission-not-found", "batch", "create", repo.plan("docs"), "M9")
 

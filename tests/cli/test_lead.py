@@ -7,7 +7,12 @@ import os
 from fleet import employ
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
-from sandbox import PROGRAM, codes, write
+from sandbox import HOLD, PROGRAM, codes, until, write
+
+from towercore.agents import tools
+from towercore.model.agent import LEAD
+from towercore.operations.session import Session
+from towercore.workspace.project import Project
 
 OUTLINE = {"title": "Legend", "scope": ["docs"], "context": None}
 
@@ -86,6 +91,21 @@ async def test_waiting_gives_each_event_once_and_ends_when_its_time_is_up(repo):
         assert [it["type"] for it in (await waiting)["events"]] == ["mission-planned"]
         assert (await call(lead, "wait", seconds=0.01))["events"] == []
         assert len((await call(lead, "wait", after=0))["events"]) == 2
+
+
+def test_a_call_that_outlasts_the_clients_patience_is_collected_by_waiting(repo, monkeypatch):
+    monkeypatch.setattr(tools, "PATIENCE_SECONDS", 0.05)
+    repo.check(HOLD)
+    repo.ready()
+    repo.ok("mode", "assist")
+    toolbox = tools.Toolbox(Session(Project.open(repo.path), LEAD))
+
+    assert toolbox.call("tower_test", {"mission": "M1"})["running"]
+    assert toolbox.call("tower_wait", {"seconds": 3600})["running"] == ["tower_test"]
+
+    repo.go()
+    [finished] = until(lambda: toolbox.call("tower_wait", {})["finished"])
+    assert finished["tool"] == "tower_test" and finished["receipt"]["ok"]
 
 
 async def test_one_lead_at_a_time_may_change_things_and_any_may_read(repo):

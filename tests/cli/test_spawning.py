@@ -1,5 +1,6 @@
 import json
 import os
+from pathlib import Path
 
 from fleet import LISTEN, agent, employ, inbox, reaches, settle, turns
 from sandbox import DELIVER, HOLD, codes, until, write
@@ -14,15 +15,16 @@ def assert_untouched(repo, mission):
 
 def test_spawns_that_race_give_each_mission_one_worker_and_its_own_ports(repo):
     employ(repo, 'echo "$TOWER_PORT" > "$OUT/$TOWER_MISSION.port"', "max_live_workers = 10")
-    missions = [repo.plan(f"part{number}") for number in range(8)]
+    missions = [repo.plan(f"part{number}") for number in range(10)]
 
     racers = [repo.start("spawn", mission) for mission in (*missions, missions[0], missions[0])]
     answers = [repo.finish(racer) for racer in racers]
 
-    assert sorted(it["agent"]["mission_id"] for it in answers if it["ok"]) == [it.id for it in missions]
+    staffed = [it["agent"]["mission_id"] for it in answers if it["ok"]]
+    assert sorted(staffed) == sorted(it.id for it in missions)
     assert set().union(*map(codes, answers)) <= {"worker-busy", "takeover-required"}
     ports = [int(repo.said(f"{mission}.port")) for mission in missions]
-    assert len({port + offset for port in ports for offset in range(10)}) == 80
+    assert len({port + offset for port in ports for offset in range(10)}) == 100
 
 
 def test_a_second_worker_waits_for_the_first_to_rest_and_must_take_over(repo):
@@ -55,6 +57,28 @@ def test_mail_that_comes_during_a_takeover_goes_to_the_successor_alone(repo):
     assert repo.finish(takeover)["ok"]
     assert turns(repo) == ["worker-m1", "worker-m1-2"]
     assert "Mind the gap" in repo.said("turn")
+
+
+def test_a_takeover_that_fails_leaves_the_old_worker_in_place(repo):
+    employ(repo, "true")
+    repo.configure('[agents.local]\nprotocol = "command"\ncommand = ["./not-here"]')
+    repo.ok("spawn", repo.plan("docs"), "--wait")
+
+    repo.refused("spawn-failed", "spawn", "M1", "--takeover", "--agent", "local")
+
+    assert [(it["name"], it["state"]) for it in repo.ok("roster", "--all")["agents"]] == [
+        ("worker-m1", "idle")
+    ]
+
+
+def test_a_new_reviewer_replaces_the_last_one_and_its_checkout(repo):
+    employ(repo, "echo scribble >> README.md")
+    mission = repo.ready()
+
+    first, second = (repo.ok("spawn", mission, "--role", "reviewer", "--wait")["agent"] for _ in range(2))
+
+    assert [Path(it["cwd"]).exists() for it in (first, second)] == [False, True]
+    assert repo.ok("preflight", mission)["blockers"] == []
 
 
 def test_a_spawn_past_the_limit_leaves_nothing_behind(repo):

@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 
 from fleet import LISTEN, agent, employ, kill, reaches, settle, turns
 from sandbox import HOLD, PROGRAM, alive, until, write
@@ -60,6 +62,20 @@ def test_mail_from_before_an_interrupt_does_not_restart_the_agent_and_is_not_los
     repo.ok("send", "M1", "Second")
     settle(repo)
     assert "First" in repo.said("turn") and "Second" in repo.said("turn")
+
+
+def test_an_agent_outlives_the_terminal_that_started_it(repo):
+    employ(repo, f"{LISTEN}{HOLD}echo Still here")
+    terminal = repo.start("spawn", repo.plan("docs"), "--wait")
+    until(lambda: turns(repo))
+    follower = repo.start("tail", "M1", "--follow")
+
+    os.killpg(terminal.pid, signal.SIGHUP)
+    terminal.wait()
+    repo.go()
+
+    assert "Still here" in (json.loads(line)["text"] for line in follower.stdout)
+    reaches(repo, "idle")
 
 
 def test_abandoning_a_mission_stops_its_worker(repo):

@@ -20,7 +20,7 @@ from towercore.operations.session import Session
 from towercore.operations.spawning import spawn
 
 _REMINDER = (
-    "Your turn ended with the mission not completed. If the work is done, commit it and complete. "
+    "Your turn ended with the mission not completed. If the work is done, complete it. "
     "If not, go on. If you need the operator, add a blocker that says what for."
 )
 _GO_ON = "Your last turn was cut short, through no fault of yours. Look at where things stand, and go on."

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
+from towercore.gate.checks.suite import Suite
 from towercore.model.errors import Code, TowerError
 from towercore.model.ledger import Batch
-from towercore.model.mission import Status
+from towercore.model.mission import Mission, Status
 from towercore.model.record import Blocker, Id, Many, Words
 from towercore.model.text import listing
 from towercore.operations import evidence
@@ -15,6 +16,7 @@ from towercore.operations.evidence import Evidence
 from towercore.operations.operation import Request, Result, operation
 from towercore.operations.session import Session
 from towercore.store import files
+from towercore.workspace.project import Project
 
 
 class Create(Request):
@@ -50,7 +52,16 @@ def _find_open(session: Session, batch_id: str) -> Batch:
     return batch
 
 
-def _blockers(batch: Batch, found: Sequence[Evidence]) -> Iterator[Blocker]:
+def _way_to_a_receipt(project: Project, mission: Mission, lacking: Sequence[str]) -> str:
+    if mission.closed:
+        return "It landed without one, so abandon the batch."
+    known = Suite.of(project.settings(), project.git, project.base_tip()).names
+    if unknown := [name for name in lacking if name not in known]:
+        return f"No check is called {listing(unknown)}. Add it to the config, or abandon the batch."
+    return f"Run `tower test {mission.id}`."
+
+
+def _blockers(project: Project, batch: Batch, found: Sequence[Evidence]) -> Iterator[Blocker]:
     for it in found:
         mission = it.mission
         if not mission.closed and mission.status is not Status.COMPLETED:
@@ -58,13 +69,8 @@ def _blockers(batch: Batch, found: Sequence[Evidence]) -> Iterator[Blocker]:
                 Code.BATCH_INVALID, f"{mission.id} is {mission.status}.", hint="Complete or abandon it."
             )
         elif lacking := it.lacks(batch.required):
-            hint = (
-                "It landed without one, so abandon the batch."
-                if mission.closed
-                else f"Run `tower test {mission.id}`."
-            )
             detail = f"{mission.id} has no passing receipt for {listing(lacking)}."
-            yield Blocker.of(Code.TESTS_MISSING, detail, hint=hint)
+            yield Blocker.of(Code.TESTS_MISSING, detail, hint=_way_to_a_receipt(project, mission, lacking))
 
 
 @operation("batch-create")
@@ -85,7 +91,7 @@ def status(session: Session, request: Which) -> Standing | Batches:
         return Batches(batches=session.store.batches.all())
     batch = _find(session, request.id)
     found = evidence.gather(session.project, batch) if batch.status == "open" else []
-    return Standing(batch=batch, blockers=[*_blockers(batch, found)])
+    return Standing(batch=batch, blockers=[*_blockers(session.project, batch, found)])
 
 
 @operation("batch-close")
@@ -93,12 +99,10 @@ def close(session: Session, request: AboutBatch) -> Standing:
     """Close a batch, and write its evidence report."""
     project, batch = session.project, _find_open(session, request.id)
     found = evidence.gather(project, batch)
-    if blockers := [*_blockers(batch, found)]:
+    if blockers := [*_blockers(project, batch, found)]:
         return Standing(ok=False, batch=batch, blockers=blockers)
-    path, text = (
-        project.layout.reports / f"{batch.id}.md",
-        evidence.report(project, batch, found, time.time()),
-    )
+    path = project.layout.reports / f"{batch.id}.md"
+    text = evidence.report(project, batch, found, time.time())
     with session.write() as log:
         batch = session.store.batches.put(
             _find_open(session, batch.id).but(status="closed", report=str(path))

@@ -28,6 +28,8 @@ class Vacancy:
     def fill(self, cwd: Path | str, commit: str | None = None, goal: str = "") -> None:
         """Starts the agent, and returns once its program is running."""
         session, store, name = self.session, self.session.store, self.agent.name
+        for old in self.predecessors:  # first, because nobody would come back for a retired one's checkout
+            clear_away(session, old)
         with session.write() as log:
             store.agents.update(name, hired=True, cwd=str(cwd), commit=commit, goal=goal)
             for old in self.predecessors:
@@ -46,12 +48,11 @@ class Vacancy:
         if answer != READY:
             with session.write() as log:
                 for old in self.predecessors:
-                    store.agents.put(old)
+                    if old.role is Role.WORKER:
+                        store.agents.put(old)
                 log("spawn-failed", self.agent.mission_id, agent=name)
             why = os.fsdecode(answer) or f"Its supervisor died; see {session.project.layout.errors}."
             raise TowerError(Code.SPAWN_FAILED, f"{name} could not start. {why}")
-        for old in self.predecessors:
-            clear_away(session, old)
 
 
 def clear_away(session: Session, agent: Agent) -> None:

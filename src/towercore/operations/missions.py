@@ -42,9 +42,9 @@ class Edit(AboutMission):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if not self.flags():
-            raise ValueError("nothing to change was given")
+            raise ValueError("Nothing to change was given.")
         if len(self.given("pause", "resume", "abandon")) > 1 or (self.reopen and self.abandon):
-            raise ValueError("pause, resume and abandon exclude each other")
+            raise ValueError("Pausing, resuming and abandoning exclude each other.")
         return self
 
 
