@@ -36,7 +36,11 @@ class Host(App):
 
 class Onlooker:
     def __init__(self, pilot):
-        self.pilot, self.app, self.view = pilot, pilot.app, pilot.app.view
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def view(self):
+        return self.app.view
 
     @property
     def strips(self):

@@ -31,7 +31,7 @@ class Asked(Message):
 
 _TABLE = (
     ("plan.new", "n", "new", "New mission"),
-    ("plan.propose", "P", "plan", "Plan from a goal or a file, or open the proposed plan"),
+    ("plan.propose", "P", "plan", "Plan from a goal or a file; open the proposal"),
     ("plan.edit", "E", "edit", "Edit the mission"),
     ("mission.abandon", "d", "abandon", "Abandon the mission"),
     ("mission.complete", "C", "complete", "Complete the mission"),
@@ -42,7 +42,7 @@ _TABLE = (
     ("mission.tasks", "", "tasks", "Tick or drop a task"),
     ("mission.teardown", "T", "teardown", "Tear down what has finished"),
     ("agent.spawn", "s", "start", "Start a worker"),
-    ("agent.choose", "", "start with", "Start a worker with another agent, by hand, or from a ref"),
+    ("agent.choose", "", "start with", "Start with another agent, by hand, or from a ref"),
     ("agent.message", "m", "message", "Send a message"),
     ("agent.broadcast", "", "message all", "Send a message to every running agent"),
     ("agent.interrupt", "x", "interrupt", "Interrupt the agent, or cancel the running check"),

@@ -19,7 +19,7 @@ def say(text: str, look: str = "") -> None:
 
 
 def tower(*arguments: str, stdin: str = "") -> None:
-    say(f"$ tower {' '.join(arguments)[:70]}", _DIM)
+    say(f"$ tower {' '.join(arguments)[:56]}", _DIM)
     done = subprocess.run(["tower", *arguments], input=stdin, text=True, capture_output=True)
     if done.returncode:
         say(done.stdout + done.stderr)
@@ -52,19 +52,24 @@ def deliver(subject: str, report: str, tasks: int = 0) -> None:
     say(report, _BOLD)
 
 
-def work(script: dict[str, Any], mail: str) -> None:
-    changelog = Path("CHANGELOG.md")
-    if "<<<<<<<" in changelog.read_text():
+def resolve_conflict() -> bool:
+    lines = (changelog := Path("CHANGELOG.md")).read_text().splitlines(keepends=True)
+    kept = [line for line in lines if not line.startswith(("<<<<<<<", "=======", ">>>>>>>"))]
+    if kept != lines:
         say("Both sides added a line to the changelog. I will keep both.")
-        lines = changelog.read_text().splitlines(keepends=True)
-        changelog.write_text("".join(line for line in lines if not line.startswith(("<<<<", "====", ">>>>"))))
+        changelog.write_text("".join(kept))
+    return kept != lines
+
+
+def work(script: dict[str, Any], mail: str) -> None:
+    resolved = resolve_conflict()
+    turns = (it for it in script.get("turns", ()) if not ("unless" in it and Path(it["unless"]).exists()))
+    if turn := next((turn for turn in turns if turn.get("when", "") in mail), None):
+        play(turn, len(script["tasks"]))
+    elif resolved:
         deliver("Merge main, keeping both changelog lines", "The conflict is resolved.")
-        return
-    for turn in script.get("turns", ()):
-        if turn.get("when", "") in mail and not (turn.get("unless") and Path(turn["unless"]).exists()):
-            play(turn, len(script["tasks"]))
-            return
-    say("I am only a script, and I have no lines for that.")
+    else:
+        say("I am only a script, and I have no lines for that.")
 
 
 def review(script: dict[str, Any]) -> None:

@@ -13,7 +13,7 @@ from textual.suggester import Suggester
 from textual.widgets import Input, TextArea
 
 from towertui.widgets.literal import literal_line
-from towertui.widgets.looks import KEY, MUTED
+from towertui.widgets.looks import MUTED, PICKED
 from towertui.widgets.prose import Prose
 
 
@@ -92,14 +92,9 @@ class Choice(Prose, can_focus=True):
         self.value = self._choices[(self._choices.index(self.value) + step) % len(self._choices)]
         pieces = []
         for index, choice in enumerate(self._choices):
-            # With a space that does not break, so that a sign stays with its word.
-            piece = (
-                literal_line(f"◉\xa0{choice}", KEY)
-                if choice == self.value
-                else literal_line(f"○\xa0{choice}", MUTED)
-            )
+            piece = literal_line(f" {choice} ", PICKED if choice == self.value else MUTED)
             pieces.append(piece.stylize(Style.from_meta({"choice": index})))
-        self.show(Content("  ").join(pieces))
+        self.show(Content(" ").join(pieces))
         self.post_message(Picked())
 
     def on_click(self, event: events.Click) -> None:

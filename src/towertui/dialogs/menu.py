@@ -74,9 +74,12 @@ class Menu(Dialog[T]):
 class Page(Dialog[None]):
     BINDINGS = [Binding("q,question_mark", "close", show=False)]
 
-    def __init__(self, title: str, lines: Sequence[Content]) -> None:
+    def __init__(self, title: str, lines: Callable[[int], Iterable[Content]]) -> None:
+        """`lines` is given the width."""
         super().__init__(title, "j k scroll · / filter · esc close", classes="-large")
         self._lines = lines
 
     def parts(self) -> Iterable[Widget]:
-        yield _Lines[None](lambda width: [Entry(wrapped(line, width)) for line in self._lines], self.finish)
+        yield _Lines[None](
+            lambda width: [Entry(wrapped(line, width)) for line in self._lines(width)], self.finish
+        )

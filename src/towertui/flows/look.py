@@ -1,5 +1,7 @@
 """Flows that only change what is on screen."""
 
+from collections.abc import Iterator
+
 from textual.content import Content
 
 from towertui.alerts import needs, ready_to_merge
@@ -10,6 +12,7 @@ from towertui.scene import Inapplicable, Scene
 from towertui.widgets.background import in_background
 from towertui.widgets.literal import literal_line
 from towertui.widgets.looks import KEY, MUTED, TITLE
+from towertui.widgets.pager.fitting import spread
 
 
 async def pane(room: Room, scene: Scene, name: str) -> None:
@@ -50,13 +53,20 @@ async def next(room: Room, scene: Scene) -> None:
 
 
 async def help(room: Room, scene: Scene | None) -> None:
-    tables, lines = await in_background(bindings_by_pane), []
-    for heading in (room.deck.focused_name.capitalize(), "Anywhere", "In every pane"):
-        rows = [
-            literal_line(f"{room.key_of(it.id or '', it.key):>8}  ", KEY)
-            + Content.assemble(it.description, (f"  {it.id}", MUTED))
-            for it in tables[heading]
-        ]
-        lines += [Content.styled(heading, TITLE), *rows, Content()] if rows else []
-    lines.append(Content("The palette, ctrl+p, has every command. Remap a key by its id, in `ui.keys`."))
+    tables, focused = await in_background(bindings_by_pane), room.deck.focused_name.capitalize()
+    rows = {
+        heading: [(room.key_of(it.id or "", it.key), it.description, it.id or "") for it in tables[heading]]
+        for heading in (focused, "Anywhere", "In every pane")
+    }
+    rows["In the palette: ctrl+p"] = [row for row in rows["Anywhere"] if not row[0]]
+    rows["Anywhere"] = [row for row in rows["Anywhere"] if row[0]]
+
+    def lines(width: int) -> Iterator[Content]:
+        for heading in filter(rows.get, rows):
+            yield Content.styled(heading, TITLE)
+            for key, meaning, id_ in rows[heading]:
+                yield spread(literal_line(f"{key:>7}  ", KEY) + meaning, Content.styled(id_, MUTED), width)
+            yield Content()
+        yield Content("To remap a key, set its id in `ui.keys`.")
+
     await Page("Keys", lines).over(room)

@@ -15,7 +15,8 @@ from towertui.widgets.literal import coloured_lines
 
 async def show_output(room: Room, title: str, lines: Iterable[str]) -> None:
     """What the command line would have printed."""
-    await Page(title, coloured_lines("\n".join(lines))).over(room)
+    shown = coloured_lines("\n".join(lines))
+    await Page(title, lambda _: shown).over(room)
 
 
 async def first_run(room: Room, scene: None) -> None:

@@ -76,7 +76,6 @@ class Deck(Widget):
             await self._tabs.mount(self.panes[name])
         if name in _TABS:
             self._tabs.front = name
-            self._tabs.on_resize()
             for other in self._tabs.children:
                 other.display = other is self.panes[name]
             if self._scene:
@@ -84,6 +83,7 @@ class Deck(Widget):
         if focus:
             self._lean_towards(name)
             self.screen.set_focus(self.panes[name], scroll_visible=False)
+        self._tabs.on_resize()
         return self.panes[name]
 
     async def back(self) -> None:
@@ -94,6 +94,7 @@ class Deck(Widget):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         self._lean_towards(name := self.focused_name)
+        self._tabs.on_resize()
         if name not in _TABS and event.widget is self.panes[name]:
             self.panes[name].selection_moved()
 

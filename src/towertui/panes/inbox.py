@@ -28,6 +28,7 @@ class InboxPane(Listing["Message"]):
         key("exclamation_mark", "answer('always')", "Allow always", "inbox.always"),
         key("D", "answer('deny')", "Deny a request, or dismiss a message", "inbox.deny"),
     ]
+    GROWS_IN_FRONT = True
     _board: Board | None = None
     _dealt_with: str | None = None
 

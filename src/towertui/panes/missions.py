@@ -65,13 +65,10 @@ def mission_hints(scene: Scene) -> list[Hint]:
         ids = ["agent.spawn", "plan.edit", "mission.abandon"]
     elif row and row.mission.phase == "active":
         ids = ["agent.message" if scene.agents else "agent.spawn", "mission.complete", "outside.shell"]
+    elif row and row.stage.label == "to review":
+        ids = ["review.verdict", "review.start", "gate.test"]
     elif row:
-        ids = [
-            "review.rework" if row.ruling.blockers else "gate.merge",
-            "review.verdict",
-            "review.start",
-            "gate.test",
-        ]
+        ids = ["review.rework" if row.ruling.blockers else "gate.merge", "review.verdict", "gate.test"]
     ids += ["gate.land"] * (sum(it.stage.tone in ("ready", "untested") for it in scene.board.rows) > 1)
     return [*map(Hint, [*ids, "look.next", "plan.new", "plan.propose", "agent.mode"])]
 

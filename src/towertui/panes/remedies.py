@@ -33,7 +33,7 @@ _REBASE = Remedy("rebase it", "gate.rebase")
 _OWN_SHELL = Remedy("open a shell in your checkout", "outside.base_shell")
 _OBJECTION = (_SEND_BACK, Remedy("read the review", "look.pane", ("review",)), _VERDICT, _REVIEWER)
 
-_FIXED = {
+FIXED = {
     Code.WORKER_STALE: (Remedy("adopt it", "agent.adopt"),),
     Code.WORKER_BUSY: (Remedy("watch it", "look.pane", ("tail",)), Remedy("interrupt it", "agent.interrupt")),
     Code.BRANCH_MISSING: (Remedy("restore the branch", "agent.by_hand"),),
@@ -77,10 +77,10 @@ def remedies(code: Code, facts: Facts) -> tuple[Remedy, ...]:
         )
         return (*going, *(Remedy(f"drop {it.id}", "mission.drop_dep", (it.id,)) for it in facts.waits_for))
     if code in (Code.NOT_CLEAN, Code.REVIEW_NOT_APPROVED) and review and not review.covers(facts.tip):
-        return _FIXED[Code.TIP_MOVED]  # the worker has answered it
+        return FIXED[Code.TIP_MOVED]  # the worker has answered it
     if code is Code.TESTS_FAILED and mission.trial and mission.trial.base_failed:
-        return (_OWN_SHELL, _FIXED[code][1])
-    return _FIXED.get(code, ())
+        return (_OWN_SHELL, FIXED[code][1])
+    return FIXED.get(code, ())
 
 
 def _to_go_on(facts: Facts) -> tuple[Remedy, ...]:

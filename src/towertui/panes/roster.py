@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from towercore.operations.board import Board
     from towercore.operations.roster import Seen
 
+_ROOM_FOR_PRESETS = 48
 _LOOKS = {"starting": BUSY, "working": BUSY, "idle": MUTED, "failed": BAD, "lost": BAD}
 
 
 class RosterPane(Listing["Seen"]):
+    GROWS_IN_FRONT = True
     _board: Board | None = None
 
     @property
@@ -49,15 +51,17 @@ class RosterPane(Listing["Seen"]):
         if not (board := self._board):
             return
         names = max((len(agent.name) for agent in board.agents), default=0)
-        for agent in board.agents:
+        presets = max((len(agent.preset) for agent in board.agents), default=0)
+        for agent in sorted(board.agents, key=lambda it: int((it.mission_id or "M0")[1:])):
             state = "silent" if agent.silent else agent.state
             queued = sum(it.to in agent.mailboxes and it.state == "queued" for it in board.mail)
             doing = agent.activity if agent.running else agent.reason.partition("\n")[0]
             left = Content.assemble(
                 f"{agent.name:{names}} ",
+                literal_line(f"{agent.preset:{presets}} " * (width >= _ROOM_FOR_PRESETS), MUTED),
                 (f"{state:7} ", _LOOKS.get(state, WARNING)),
                 (f"{queued} queued " * bool(queued), WARNING),
-                literal_line(doing or agent.preset, MUTED),
+                literal_line(doing, MUTED),
             )
             line = spread(left, Content.styled(usage_of(agent), MUTED), width)
             more = f"{agent.role} on {agent.preset}{f', pid {agent.pid}' * bool(agent.pid)}\n{agent.reason}"

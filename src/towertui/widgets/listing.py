@@ -42,6 +42,7 @@ class Listing(Pager, Generic[T]):
     """A subclass supplies `entries`, and calls `rebuild` when they have changed. A search filters them."""
 
     HAS_BAR = False
+    GROWS_IN_FRONT = False
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -60,10 +61,6 @@ class Listing(Pager, Generic[T]):
     @property
     def selected(self) -> T | None:
         return next((it.value for it in self._choices if it.key == self.selected_key), None)
-
-    @property
-    def line_count(self) -> int:
-        return len(self._lines)
 
     @property
     def _choices(self) -> list[Entry[T]]:
@@ -108,6 +105,9 @@ class Listing(Pager, Generic[T]):
             )
 
         self._lines = [(entry, line) for entry in self._entries for line in lines_of(entry)]
+        if self.GROWS_IN_FRONT:  # it stays grown until it is left, so that it does not pump
+            crowded = self.has_class("-crowded") or len(self._lines) > self.size.height
+            self.set_class(self.has_focus_within and crowded, "-crowded")
         self._show_from(self._top)
 
     def _show_from(self, top: int) -> None:
@@ -202,7 +202,7 @@ class Listing(Pager, Generic[T]):
         self.border_subtitle = literal(f"/{self.query_text}") if self.pattern else None
         self.selection_moved()
 
-    def on_resize(self) -> None:
+    def resized(self) -> None:
         self.rebuild()
         self.select(self.selected_key)
 

@@ -5,9 +5,10 @@ def component_classes(prefix: str, *names: str) -> set[str]:
     return {f"{prefix}--{name}" for name in " ".join(names).split()}
 
 
-TEXT_LOOKS = component_classes("text", "muted strong good bad warning busy key title")
+TEXT_LOOKS = component_classes("text", "muted strong good bad warning busy key title picked")
 MUTED, STRONG, KEY, TITLE = "text--muted", "text--strong", "text--key", "text--title"
 GOOD, BAD, WARNING, BUSY = "text--good", "text--bad", "text--warning", "text--busy"
+PICKED = "text--picked"
 
 TONES = {
     "attention": ("●", WARNING),

@@ -104,7 +104,7 @@ class DiffBody(Pager):
         assert file
         return CodeDrawing(file, self.scrolled, self.matches_marked).cells(row, width)
 
-    def on_resize(self) -> None:
+    def resized(self) -> None:
         with self.keeping_place():
             self.viewport.height = max(1, self.size.height - 1)
 

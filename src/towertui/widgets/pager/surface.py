@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -37,6 +37,7 @@ class Surface(Widget, can_focus=True):
         self.absence: tuple[Absence, str] = ("loading", "Loading")
         """What to show while there is no section."""
         self._notice = ""
+        self._fitted_to = Size()
         self._frame: list[Strip] | None = None
 
     def section_count(self) -> int:
@@ -51,6 +52,15 @@ class Surface(Widget, can_focus=True):
     def status(self) -> tuple[Content, Content]:
         """The two ends of the bar."""
         raise NotImplementedError
+
+    def resized(self) -> None:
+        raise NotImplementedError
+
+    def on_resize(self) -> None:
+        if self.size != self._fitted_to:
+            self._fitted_to = self.size
+            self.resized()
+            self._frame = None
 
     def redraw(self) -> None:
         self._frame = None
@@ -84,6 +94,7 @@ class Surface(Widget, can_focus=True):
         self.redraw()
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        self.on_resize()  # Textual sends no such event if the new size was read before it laid the screen out
         if self._frame is None:
             width, height = self.size.width, max(0, self.size.height - self.HAS_BAR)
             rows = self.body(width) if self.section_count() else self._absence(width, height)

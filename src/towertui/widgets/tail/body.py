@@ -69,7 +69,7 @@ class TailBody(Pager):
     def on_mount(self) -> None:
         self._reading.wake()
 
-    def on_resize(self) -> None:
+    def resized(self) -> None:
         y = self.viewport.cursor_y
         self.viewport.height = max(1, self.size.height - 1)
         self._fit()
