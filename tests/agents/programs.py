@@ -69,6 +69,7 @@ class Codex(Program):
         return {"DUMMY_KEY": "dummy", "NO_BROWSER": "1"}
 
     def log_out(self, env):
+        env["OPENAI_API_KEY"] = "dummy"  # which it ignores until it is given it at a login
         config = Path(env["HOME"], ".codex/config.toml")
         config.write_text(config.read_text().replace('env_key = "DUMMY_KEY"', "requires_openai_auth = true"))
 
