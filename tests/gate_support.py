@@ -5,8 +5,11 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 from sandbox import HOLD, until, write
+
+from towertui.cli import tower
 
 TILES = "src/maps/tiles.py"
 ZOOM = "src/maps/zoom.py"
@@ -95,7 +98,13 @@ def merging(repo, *args):
 
 def is_queued(repo, process, lock):
     """Waits until a process has one of Tower's locks open."""
-    import psutil
-
     path = os.path.realpath(repo.state / "run" / "locks" / lock)
     until(lambda: any(file.path == path for file in psutil.Process(process.pid).open_files()))
+
+
+def run_as_victim(folder, env, command):
+    """For a process of its own: runs a command, with `VICTIM` naming this process to all that it starts."""
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(env, VICTIM=str(os.getpid()))
+    tower.main([*command, "--json"])

@@ -1,5 +1,6 @@
 import shutil
 
+import psutil
 import pytest
 from gate_support import REQUIRE_REVIEW, TILES, ZOOM, blockers, files_in, git_fails, refusal, warnings
 from sandbox import HOLD, until, write
@@ -62,18 +63,20 @@ def test_a_deleted_branch_blocks_and_spawn_brings_back_its_last_commit(repo):
     tip = mission["tip"]
     repo.git("update-ref", "-d", f"refs/heads/{mission['branch']}")
 
-    assert "branch-missing" in blockers(mission)
+    assert list(blockers(mission)) == ["branch-missing"]
     repo.ok("spawn", mission, "--manual")
     assert (mission["tip"], blockers(mission)) == (tip, {})
 
 
-@pytest.mark.parametrize("mishap", ["another branch", "detached", "mid-rebase", "replaced"])
+@pytest.mark.parametrize("mishap", ["another branch", "detached", "mid-rebase", "replaced", "damaged"])
 def test_a_worktree_that_is_not_as_tower_left_it_is_invalid(repo, mishap):
     mission = repo.ready()
     tree = mission.tree
     if mishap == "replaced":
         shutil.rmtree(tree)
         repo.git("clone", "--quiet", repo.path, tree)
+    elif mishap == "damaged":
+        write(repo.git("rev-parse", "--absolute-git-dir", cwd=tree), {"index": "garbage"})
     elif mishap == "mid-rebase":
         git_fails(tree, "rebase", "--exec", "false", "main")
     else:
@@ -133,8 +136,6 @@ def test_being_behind_blocks_only_where_a_fresh_base_is_required(repo):
 
 
 def test_a_running_worker_blocks_and_so_does_a_lost_one_until_it_is_adopted(repo):
-    import psutil
-
     repo.agent("bot", f'echo on > "$OUT/started"\n{HOLD}')
     mission = repo.opened().commit({ZOOM: ""})
     repo.ok("spawn", mission, "--agent", "bot")

@@ -1,3 +1,6 @@
+import shutil
+from unittest import mock
+
 import pytest
 from gate_support import TILES, ZOOM, blockers, files_in, git_fails, outcomes, program, refusal
 from sandbox import write
@@ -127,6 +130,14 @@ def test_a_write_that_fails_half_way_leaves_the_checkout_as_it_was(repo):
     refusal(repo, "git-failed", mission)
     assert (files_in(repo.path), repo.git("status", "--short")) == (before, "")
     write(repo.out, {"full": None})
+    repo.ok("merge", mission)
+
+
+def test_a_disk_too_full_for_the_files_is_found_out_before_any_is_written(repo):
+    mission = repo.ready()
+    with mock.patch.object(shutil, "disk_usage", return_value=mock.Mock(free=1000)):
+        assert "Free some space" in refusal(repo, "system-error", mission)
+    assert not repo.git("status", "--short")
     repo.ok("merge", mission)
 
 

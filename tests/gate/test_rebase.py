@@ -41,6 +41,15 @@ def test_a_conflict_or_uncommitted_work_leaves_everything_as_it_was(repo):
     assert (mission["tip"], (mission.tree / ZOOM).read_text()) == (tip, "Unsaved.")
 
 
+def test_a_branch_that_cannot_be_moved_leaves_the_worktree_clean(repo):
+    mission = repo.ready()
+    repo.commit({"news": ""})
+    write(repo.path, {f".git/refs/heads/{mission['branch']}.lock": ""})
+
+    repo.refused("git-failed", "rebase", mission)
+    assert not blockers(mission)
+
+
 def test_what_was_added_in_a_merge_commit_survives(repo):
     repo.configure(REQUIRE_REVIEW)
     mission = repo.ready()

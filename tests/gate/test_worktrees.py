@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from gate_support import TILES, WAITS, ZOOM, saved
+from gate_support import TILES, WAITS, ZOOM, refusal, saved
 from sandbox import write
 
 
@@ -15,6 +15,15 @@ def test_a_worktree_deleted_by_hand_still_merges_and_spawn_restores_it(repo):
     repo.ok("spawn", second, "--manual")
     assert (second.tree / "a").read_text() == "work"
     assert repo.ok("teardown")["removed"] == ["M1"]
+
+
+def test_after_the_repository_is_moved_the_hint_leads_to_a_landing(repo):
+    mission = repo.ready()
+    repo.path = repo.path.rename(repo.out / "moved")
+
+    assert "git worktree repair" in refusal(repo, "worktree-invalid", mission)
+    repo.git("worktree", "repair")
+    repo.ok("merge", mission)
 
 
 @pytest.mark.parametrize("taken", ["tower/m1-a-change", "tower/m1-a-change/old", "tower"])

@@ -1,6 +1,7 @@
-"""Moves a branch forward together with the operator's checkout of it, wholly or not at all."""
+"""Moves a branch together with a checkout of it, wholly or not at all."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -8,6 +9,21 @@ from towercore.git import changes
 from towercore.git.checkout import Checkout
 from towercore.git.run import Guard, Reply, failure
 from towercore.model.errors import Code, TowerError
+from towercore.model.limits import KIB, MIB
+
+_BLOCK_BYTES, _SPARE_BYTES, _AMPLE_BYTES = 4 * KIB, 16 * MIB, 4096 * MIB
+
+
+def require_room(checkout: Checkout, old: str, new: str) -> None:
+    """On a disk that fills up half way, the files could be neither finished nor put back."""
+    if (free := shutil.disk_usage(checkout.path).free) > _AMPLE_BYTES:
+        return
+    blobs = [it.new_blob for it in changes.changes(checkout.git, old, new) if it.new_blob]
+    sizes = checkout.git("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs).encode()).text
+    needed = _SPARE_BYTES + sum(int(size) + _BLOCK_BYTES for size in sizes.split("\n") if size.isdigit())
+    if free < needed:
+        detail = f"{needed // MIB} MiB is needed in {checkout.path}, and {free // MIB} MiB is free."
+        raise TowerError(Code.SYSTEM_ERROR, detail, "Free some space, then try again.")
 
 
 def attempt(checkout: Checkout, branch: str, new: str, guard: Guard) -> Reply:

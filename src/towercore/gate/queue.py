@@ -18,6 +18,7 @@ from towercore.model.record import Blocker
 from towercore.model.text import listing
 from towercore.process.locks import Lock
 from towercore.workspace import desk
+from towercore.workspace.desk import Desk
 
 _TRIES = 3
 
@@ -89,11 +90,11 @@ class Queue:
         missions = [self._project.store.mission(id_) for id_ in self._order if id_ not in self._settled]
         situation = Situation(self._project, missions)
         cars: list[Car] = []
-        for mission in missions:
+        for mission, its_desk in zip(missions, desk.inspect_each(self._project, missions), strict=True):
             if mission.phase is Status.MERGED:
                 self._succeed(mission.id, mission.merged_commit, mission.reconciled)
                 continue
-            facts = self._facts(situation, mission, cars)
+            facts = self._facts(situation, mission, its_desk, cars)
             if facts.tip:
                 self._expected.setdefault(mission.id, facts.tip)
             if blockers := self._objections(facts):
@@ -114,10 +115,12 @@ class Queue:
                 self._succeed(mission.id, commit, reconciled=True)
         return situation, cars
 
-    def _facts(self, situation: Situation, mission: Mission, ahead: Sequence[Car]) -> Facts:
+    def _facts(
+        self, situation: Situation, mission: Mission, its_desk: Desk | None, ahead: Sequence[Car]
+    ) -> Facts:
         return situation.facts(
             mission,
-            desk.inspect(self._project, mission),
+            its_desk,
             onto=ahead[-1].commit if ahead else None,
             ahead=[car.mission_id for car in ahead],
             expected_tip=self._expected.get(mission.id),
@@ -148,7 +151,9 @@ class Queue:
         result = self._trials.hold(situation.suite, cars)
         if culprit := result.culprit:
             mission = self._project.store.mission(culprit.mission_id)
-            facts = self._facts(situation, mission, cars[: cars.index(culprit)])
+            facts = self._facts(
+                situation, mission, desk.inspect(self._project, mission), cars[: cars.index(culprit)]
+            )
             fallback = Blocker.of(Code.TESTS_FAILED, f"Receipt {result.receipt.id} failed.", mission.id)
             # One behind it may mend a failing base, so a mission that was not to blame gets another look.
             excused = bool(mission.trial and mission.trial.base_failed) and mission.id not in self._excused
@@ -170,9 +175,9 @@ class Queue:
             now = Situation(project, missions)
             if (now.base, now.base_tip, now.suite) != (tested.base, tested.base_tip, tested.suite):
                 return False
-            for place, mission in enumerate(missions):
-                if blockers := self._objections(self._facts(now, mission, cars[:place])):
-                    self._refuse(mission.id, blockers, final=True)
+            for place, its_desk in enumerate(desk.inspect_each(project, missions)):
+                if blockers := self._objections(self._facts(now, missions[place], its_desk, cars[:place])):
+                    self._refuse(missions[place].id, blockers, final=True)
                     return True
             if receipt and not self._tester.known(now.suite, subject_of(now.suite, cars)):
                 return False

@@ -67,8 +67,8 @@ def worker_is_at_rest(facts: Facts) -> Objections:
 def worktree_is_clean(facts: Facts) -> Objections:
     desk = facts.desk
     if desk and desk.problem:
-        yield Code.WORKTREE_INVALID, f"{desk.checkout.path} {desk.problem}."
-    elif desk and desk.dirty:
+        yield Code.WORKTREE_INVALID, f"{desk.checkout.path} {desk.problem}.", desk.hint
+    elif desk and desk.dirty and desk.head:  # without its branch, every file would look uncommitted
         yield Code.WORKTREE_DIRTY, f"Uncommitted: {listing(desk.paths) or 'a merge'}"
 
 

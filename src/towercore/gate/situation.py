@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from towercore.gate import collisions
 from towercore.gate.checks import receipts
 from towercore.gate.checks.suite import Suite
+from towercore.gate.collisions import Lookout
 from towercore.gate.facts import Facts
 from towercore.gate.prospect import Prospect, foresee
 from towercore.git import changes, refs, repository
@@ -132,11 +132,13 @@ class Situation:
     def _is_behind(self, tip: str | None) -> bool:
         return tip is not None and not refs.contains(self.project.git, tip, self.base_tip)
 
+    @cached_property
+    def _lookouts(self) -> list[Lookout]:
+        return [*map(Lookout, self.base_checkouts)]
+
     def _collisions(self, paths: tuple[str, ...]) -> tuple[str, ...]:
         if paths not in self._seen:
-            self._seen[paths] = tuple(
-                path for checkout in self.base_checkouts for path in collisions.find(checkout, paths)
-            )
+            self._seen[paths] = tuple(path for it in self._lookouts for path in it.collisions(paths))
         return self._seen[paths]
 
     def _is_stale(self, survey: Mission) -> bool:

@@ -25,6 +25,7 @@ def move_base(situation: Situation, new: str, landing: Lock, seconds: float | No
     project, base, old = situation.project, situation.base, situation.base_tip
     guard = project.guard(landing, finish=True, seconds=seconds)
     if checkouts := project.checkouts_of(base):
+        fast_forward.require_room(checkouts[0], old, new)
         # An editor's status check holds the index for a moment.
         wait_until(lambda: not (checkouts[0].git_dir / "index.lock").exists(), _INDEX_LOCK_SECONDS)
         if checkouts[0].branch() != base or refs.tip_of(project.git, base) != old:

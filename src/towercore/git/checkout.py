@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 from towercore.git import changes, refs
@@ -11,6 +12,15 @@ from towercore.git.run import Git
 
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
 _MOST_PATHSPECS = 200
+_MARKS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "BISECT_START": "bisect",
+    "MERGE_HEAD": "merge",
+    "REVERT_HEAD": "revert",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "sequencer": "cherry-pick",
+}
 
 
 @dataclass(frozen=True)
@@ -76,17 +86,11 @@ class Checkout:
 
     def in_progress(self) -> str | None:
         """The Git operation that is under way here."""
-        marks = {
-            "rebase-merge": "rebase",
-            "rebase-apply": "rebase",
-            "BISECT_START": "bisect",
-            "MERGE_HEAD": "merge",
-        }
-        for name, operation in (marks | {"sequencer": "cherry-pick"}).items():
-            if (self.git_dir / name).exists():
-                return operation
-        picked, reverted = refs.resolve_all(self.git, ["CHERRY_PICK_HEAD", "REVERT_HEAD"])
-        return "cherry-pick" if picked else "revert" if reverted else None
+        present = {name for name in _MARKS if (self.git_dir / name).exists()}
+        if (self.git_dir / "reftable").exists():  # where these two are not files
+            heads = ["CHERRY_PICK_HEAD", "REVERT_HEAD"]
+            present.update(compress(heads, refs.resolve_all(self.git, heads)))
+        return next((operation for name, operation in _MARKS.items() if name in present), None)
 
     def hidden_paths(self, near: Collection[str] = ()) -> list[str]:
         """Files that the index has been told not to look at: all of them, or at least those `near`."""

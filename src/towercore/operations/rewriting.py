@@ -2,13 +2,14 @@
 
 import time
 
-from towercore.gate import collisions, rules
+from towercore.gate import fast_forward, rules
+from towercore.gate.collisions import Lookout
 from towercore.gate.facts import Facts
 from towercore.gate.replay import replayed
 from towercore.gate.situation import Situation
 from towercore.git import changes, refs
 from towercore.git.merging import merge_trees
-from towercore.git.run import NO_HOOKS, OURS, Git
+from towercore.git.run import NO_HOOKS, OURS, Git, failure
 from towercore.model.errors import Code
 from towercore.model.limits import TITLE_CHARACTERS
 from towercore.model.mission import Completion, Mission, Status
@@ -37,8 +38,9 @@ def clear_the_way(project: Project, facts: Facts, new: str) -> None:
     if not facts.desk:
         return
     paths = changes.changed_paths(project.git, facts.tip or "", new)
+    fast_forward.require_room(facts.desk.checkout, facts.tip or "", new)
     desk.make_way(facts.desk, paths)
-    if found := collisions.find(facts.desk.checkout, paths):
+    if found := Lookout(facts.desk.checkout).collisions(paths):
         detail = f"Bringing {facts.base} in would overwrite {listing(found, 20)} in the worktree."
         raise facts.mission.refusal(Code.WORKTREE_DIRTY, detail, "Move those files, then try again.")
 
@@ -51,9 +53,12 @@ def move_branch(project: Project, facts: Facts, new: str, lock: Lock) -> None:
     if refs.tip_of(project.git, branch) != facts.tip:
         raise mission.refusal(Code.TIP_MOVED, f"{mission.id} got a new commit meanwhile.", "Try again.")
     if checkouts := project.checkouts_of(branch):
-        checkouts[0].git(
-            *NO_HOOKS, "checkout", "--quiet", "--no-overwrite-ignore", "-B", branch, new, guard=guard
-        )
+        command = (*NO_HOOKS, "checkout", "--quiet", "--no-overwrite-ignore", "-B", branch, new)
+        if (reply := checkouts[0].git.attempt(*command, guard=guard)).code:
+            # Only the mission's own worktree has been seen clean.
+            if facts.desk and fast_forward.refusal(reply).code is not Code.BASE_DIRTY:
+                fast_forward.take_back(facts.desk.checkout, facts.tip or "", new)
+            raise failure(command, reply)
         if (checkouts[0].path / ".gitmodules").exists():
             checkouts[0].git.attempt(*NO_HOOKS, "submodule", "update", "--init", "--recursive", guard=guard)
     else:

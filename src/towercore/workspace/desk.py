@@ -3,12 +3,14 @@
 import hashlib
 import json
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from towercore.git.checkout import Checkout, Dirt
-from towercore.model.errors import Code
+from towercore.model.errors import Code, TowerError
 from towercore.model.mission import Mission
 from towercore.store import files
 from towercore.workspace import worktrees
@@ -26,6 +28,8 @@ class Desk:
     head: str | None = None
     dirt: tuple[Dirt, ...] = ()
     merging: bool = False
+    hint: str = ""
+    """The way out of the problem, where the usual one would not do."""
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -40,13 +44,18 @@ def inspect(project: Project, mission: Mission) -> Desk | None:
     """None if the mission has no worktree, or only one that was never finished and so never used."""
     if not mission.worktree or not os.path.lexists(mission.worktree):
         return None
+    anew = f"Move that folder away, and run `tower spawn {mission.id} --manual` for a new one."
     if not (checkout := worktrees.ours(project, mission.worktree)):
-        return Desk(Checkout(mission.worktree), "is not a worktree of this repository")
+        hint = f"{anew} If the repository was moved, `git worktree repair` mends it."
+        return Desk(Checkout(mission.worktree), "is not a worktree of this repository", hint=hint)
     if worktrees.is_unfinished(checkout):
         return None
     record = checkout.git_dir / _FURNISHED
     furnished = json.loads(record.read_bytes()) if record.exists() else {}
-    standing, operation = checkout.standing(), checkout.in_progress()
+    try:
+        standing, operation = checkout.standing(), checkout.in_progress()
+    except TowerError as error:  # one damaged worktree must not stop the others' missions
+        return Desk(checkout, f"cannot be read ({error.message})", hint=anew)
     problem = None
     if operation not in (None, "merge"):
         problem = f"is in the middle of a {operation}"
@@ -62,10 +71,16 @@ def inspect(project: Project, mission: Mission) -> Desk | None:
     return Desk(checkout, problem, standing.head, dirt, merging=operation == "merge")
 
 
+def inspect_each(project: Project, missions: Sequence[Mission]) -> Iterator[Desk | None]:
+    """In order. The later ones are read while the caller deals with the earlier."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        yield from pool.map(partial(inspect, project), missions)
+
+
 def require_usable(project: Project, mission: Mission) -> Desk | None:
     desk = inspect(project, mission)
     if desk and desk.problem:
-        raise mission.refusal(Code.WORKTREE_INVALID, f"{desk.checkout.path} {desk.problem}.")
+        raise mission.refusal(Code.WORKTREE_INVALID, f"{desk.checkout.path} {desk.problem}.", desk.hint)
     return desk
 
 
