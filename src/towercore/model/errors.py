@@ -148,28 +148,28 @@ class Code(StrEnum):
     )
     TESTS_PENDING = (
         "tests-pending",
-        "Warning: this tree has not been tested; merging will test it.",
+        "This tree has not been tested; merging will test it.",
         "Run `tower test {id}` to know sooner.",
     )
-    NO_CHECKS = ("no-checks", "Warning: no check is configured.", "Add a `[[checks]]` table to the config.")
+    NO_CHECKS = ("no-checks", "No check is configured.", "Add a `[[checks]]` table to the config.")
     HISTORY_OUT_OF_SCOPE = (
         "history-out-of-scope",
-        "Warning: a commit touched a path outside the scope, and a later one undid that.",
+        "A commit touched a path outside the scope, and a later one undid that.",
         "Make sure that those commits hold nothing secret.",
     )
     SURVEY_STALE = (
         "survey-stale",
-        "Warning: the base has changed what a survey read.",
+        "The base has changed what a survey read.",
         "Check that its report still holds.",
     )
     SCOPE_UNMATCHED = (
         "scope-unmatched",
-        "Warning: a glob matches no tracked file.",
+        "A glob matches no tracked file.",
         "That is fine for new files; otherwise check its spelling.",
     )
     DEPENDENCY_ADDED = (
         "dependency-added",
-        "Warning: a mission gained a dependency because scopes overlap.",
+        "A mission gained a dependency because scopes overlap.",
         "Narrow a scope to let them run side by side.",
     )
     MERGE_HOOK_FAILED = (
