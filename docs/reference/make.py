@@ -113,7 +113,8 @@ def keys():
 
 
 def roles_():
-    yield "What is not listed is the operator's alone. A lead's column gives the first mode that allows it.\n"
+    yield "What is not listed is the operator's alone. The lead's is the first mode that allows it.\n"
+    yield "Only a lead gets the config, the doctor, the mode, batches and imports as tools.\n"
     agents = (Role.WORKER, Role.REVIEWER, Role.PLANNER)
     rows = [
         (

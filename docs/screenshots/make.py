@@ -98,4 +98,4 @@ if __name__ == "__main__":
             for theme in ("textual-dark", "textual-light"):
                 asyncio.run(photograph(Path(sys.argv[2]).resolve(), size, theme))
     else:
-        asyncio.run(photograph(HERE.resolve(), (132, 32), "textual-dark", IN_THE_DOCS))
+        asyncio.run(photograph(HERE.resolve(), (148, 34), "textual-dark", IN_THE_DOCS))

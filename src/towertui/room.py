@@ -33,6 +33,13 @@ if TYPE_CHECKING:
     from towercore.operations.board import Board
     from towertui.feed import Feed
 
+_SOON_WANTED = (
+    "towertui.panes.diff",
+    "pygit2",
+    "towertui.panes.tail",
+    "towertui.flows.gate",
+    "towertui.flows.agent",
+)
 _WITHOUT_A_BOARD = ("upkeep.", "outside.config", "look.help")
 
 
@@ -91,6 +98,12 @@ class Room(Screen[None]):
         self.disconnect()
         self.feed = await in_background(connected)
         self.feed.start()
+        self.set_timer(1, partial(start, self, self._warm_up, "feed"))
+
+    async def _warm_up(self) -> None:
+        """So that no key has to wait for an import."""
+        for module in _SOON_WANTED:
+            await in_background(partial(importlib.import_module, module))
 
     def disconnect(self) -> None:
         if self.feed:

@@ -60,6 +60,7 @@ GRANTS = {
     "lease-release": _ASSIST,
     "merge": Grant(lead_from=Mode.AUTO),
 }
+_ONLY_OF_USE_TO_A_LEAD = ("config", "doctor", "mode", "batch-status", "import-list", "import-plan")
 
 
 def could_ever(role: Role, act: str) -> bool:
@@ -68,7 +69,9 @@ def could_ever(role: Role, act: str) -> bool:
 
 
 def operations_of(role: Role) -> list[str]:
-    return [act for act in GRANTS if " " not in act and could_ever(role, act)]
+    """Those that it is offered as tools. Each costs tokens on every turn."""
+    useless = () if role is Role.LEAD else _ONLY_OF_USE_TO_A_LEAD
+    return [act for act in GRANTS if " " not in act and could_ever(role, act) and act not in useless]
 
 
 def tool_name(operation: str) -> str:

@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that help and completion are instant."""
 
 import io
+import atexit
+import gc
 import os
 import sys
 
@@ -61,6 +63,9 @@ def _control_room(door: Door) -> None:
 
 
 def main() -> None:
+    # Nearly all that a command allocates is imports, which live to the end: searching them is time wasted.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack a title's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -47,6 +47,13 @@ def flags(row: Row) -> Iterator[str]:
         yield f"out of scope: {listing(strays, 3)}"
     if row.facts and row.facts.prospect and (conflicts := row.facts.prospect.merged.conflicts):
         yield f"conflict: {listing(conflicts, 3)}"
+    if (
+        row.facts
+        and (review := row.facts.review)
+        and review.verdict != "merge"
+        and review.covers(row.facts.tip)
+    ):
+        yield f"{review.reviewer} says {review.verdict}"
     if row.facts and row.facts.failure:
         yield f"failed: {listing(check.name for check in row.facts.failure.failures)}"
 

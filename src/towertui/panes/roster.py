@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from towercore.operations.board import Board
     from towercore.operations.roster import Seen
 
-_ROOM_FOR_PRESETS = 48
+_ROOM_FOR_PRESETS = 44
 _LOOKS = {"starting": BUSY, "working": BUSY, "idle": MUTED, "failed": BAD, "lost": BAD}
 
 
