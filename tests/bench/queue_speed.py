@@ -11,6 +11,7 @@ import time
 import venv
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -42,13 +43,15 @@ def measure() -> list[tuple[str, str, str]]:
     for package in (towercore, towertui):  # as an install would have
         compileall.compile_dir(package.__path__[0], quiet=1)
     # The two take turns, so that a change in the machine's load falls on both.
-    rounds = [
-        (_tower(), _tower(tested=True), _mergetrain(peer), _tower(bad=True), _mergetrain(peer, bad=True))
-        for _ in range(ROUNDS)
+    cases = [
+        *(_tower, partial(_tower, warm=True), partial(_tower, tested=True), partial(_mergetrain, peer)),
+        *(partial(_tower, bad=True), partial(_mergetrain, peer, bad=True)),
     ]
-    green, tested, their_green, red, their_red = map(_median, zip(*rounds, strict=True))
+    rounds = [[case() for case in cases] for _ in range(ROUNDS)]
+    green, warm, tested, their_green, red, their_red = map(_median, zip(*rounds, strict=True))
     return [
         _row("All green: time beyond the check", _beyond(green), _beyond(their_green), "0.50, 1 run"),
+        _row("The same, after any earlier run", _beyond(warm), _beyond(their_green), "0.50, 1 run"),
         _row("The fifth is bad: wall time", red, their_red, "0.65, 5 runs"),
         _row("Queue already tested: wall time", tested, their_green, "0.20, no run"),
     ]
@@ -108,10 +111,12 @@ def _require_landed(repo, branch, bad):
     assert landed == {f"part{number}" for number in BRANCHES if not (bad and number == BAD)}, landed
 
 
-def _tower(*, bad=False, tested=False):
+def _tower(*, bad=False, warm=False, tested=False):
     with _repository() as repo:
         repo.init().check(CHECK)
         ids = [repo.ready(f"part{number}/**", _work(number, bad)).id for number in BRANCHES]
+        if warm:  # otherwise the merge also has to make the scratch worktree
+            repo.ok("test", ids[0])
         if tested:
             _rehearse(repo, ids)
         timing = _timed(repo, *PROGRAM, "merge", "--all")

@@ -41,7 +41,9 @@ def forking():
     operations = [f"towercore.operations.{name}" for name in ("landing", "rewriting", "spawning", "teardown")]
     multiprocessing.set_forkserver_preload(["pytest", "psutil", "click.testing", "towertui.cli", *operations])
     multiprocessing.forkserver.ensure_running()
-    return multiprocessing.get_context("forkserver")
+    gc.freeze()  # or each `copy` would search all that the test runner holds
+    yield multiprocessing.get_context("forkserver")
+    gc.unfreeze()
 
 
 def copy(source, target):

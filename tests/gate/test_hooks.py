@@ -55,7 +55,7 @@ def test_tracked_hooks_judge_as_the_operator_has_them_not_as_the_branch_does(rep
 
 
 def test_hooks_that_the_config_names_run_as_those_in_the_folder_do(repo):
-    require_git(repo, 2, 55, feature="A hook in the config")
+    require_git(repo, 2, 56, feature="A hook in the config")
     repo.check("true")
     mission = repo.ready()
     for event in ("post-checkout", "post-merge", "pre-merge-commit"):
