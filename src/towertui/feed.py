@@ -108,8 +108,8 @@ class Feed:
             except Exception as error:
                 self._board = None
                 self._publish(TowerError.wrapping(error))
-            # Reading takes the interpreter from the screen, so it gets no more than half of the time.
-            self._stop.wait(min(time.monotonic() - started, 1) if self._spoke else 0)
+            # Reading takes the interpreter from the screen, so it gets no more than a third of the time.
+            self._stop.wait(min(2 * (time.monotonic() - started), 1) if self._spoke else 0)
             self._wake.wait(_ACTIVITY_SECONDS if self._spoke else _PROBE_SECONDS)
             self._wake.clear()
 
@@ -130,7 +130,7 @@ class Feed:
             self._looked_at = now
 
         if not board or stale or look_into or not self._watching.is_set() or self._has_gone_stale(board):
-            if moved or not board:
+            if not board or (moved and not self._unlooked):
                 self.read_now(worktrees=False)  # commits show before the slower look at the files
             self.read_now(look_into)
             if moved:  # the operator's own commit or edit can give the autopilot work

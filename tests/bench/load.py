@@ -58,6 +58,7 @@ def measure(seconds=600):
             repo.go()
             until(operator.wind_down, 900)
         until(lambda: not processes_under(repo.out))
+        repo.ok("mode", "manual")
         repo.ok("teardown")
         return [
             ("Agents running, at the median", f"{sorted(running)[len(running) // 2]}", "32"),

@@ -36,7 +36,9 @@ async def _measure(folder):
     # The tail goes first, so that it cannot hide its memory in what the diffs have freed.
     rate, growth = await _flood(folder / "flood.jsonl")
     vast = _vast_transcript(folder / "vast.jsonl")
-    opening = await _time_to_show(TailView, lambda view: view.follow_transcripts([("worker-m1", vast)]), "the last word")
+    opening = await _time_to_show(
+        TailView, lambda view: view.follow_transcripts([("worker-m1", vast)]), "the last word"
+    )
 
     repository = ScratchRepository(folder)
     code = "".join(f"total_{n} = price({n}) * 2  # before\n" for n in range(25_000))

@@ -1,8 +1,8 @@
 """The command line. Commands import what they need when they run, so that help and completion are instant."""
 
-import io
 import atexit
 import gc
+import io
 import os
 import sys
 

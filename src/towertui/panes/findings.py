@@ -42,8 +42,8 @@ class FindingsPane(ReadingPane[Finding]):
         line = spread(left, right + Content.styled(f" {item.status:>7}", MUTED), width)
         origin = f"By {item.author}{f', in {item.mission_id}' * bool(item.mission_id)}."
         origin += f" Planned as {item.planned_as}." * bool(item.planned_as)
-        more = paragraph(f"{item.body}\n{origin}".strip(), width, MUTED, 3)
-        return Entry([line], item.id, item, [line, *more])
+        more = f"{item.body}\n{origin}".strip()
+        return Entry([line], item.id, item, lambda: [line, *paragraph(more, width, MUTED, 3)])
 
     def activate(self) -> None:
         if self.selected:

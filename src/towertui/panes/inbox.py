@@ -54,16 +54,22 @@ class InboxPane(Listing["Message"]):
         return [Hint("pager.enter", "reply", "enter"), Hint("inbox.deny", "dismiss", "D"), Hint("look.next")]
 
     def entries(self, width: int) -> Iterator[Entry[Message]]:
-        for message in self._board.inbox if self._board else ():
-            sender = Content.assemble(
-                (f"{_SIGNS[message.kind]} ", WARNING), literal_line(message.sender, STRONG)
-            )
-            # An agent's last words end with its question.
-            lines = message.body.strip().splitlines() or [""]
-            gist = literal_line(f" {lines[-1 if message.kind == 'question' else 0][:300]}")
-            whole = paragraph("\n".join([message.body, *message.attachments]), width, indent=2)
+        return (self._entry(message, width) for message in (self._board.inbox if self._board else ()))
+
+    def _entry(self, message: Message, width: int) -> Entry[Message]:
+        sender = Content.styled(f"{_SIGNS[message.kind]} ", WARNING) + literal_line(message.sender, STRONG)
+        # An agent's last words end with its question.
+        lines = message.body.strip().splitlines() or [""]
+        gist = literal_line(f" {lines[-1 if message.kind == 'question' else 0][:300]}")
+
+        def opened() -> list[Content]:
             about = Content.styled(f" {message.kind} {message.mission_id or ''}", MUTED)
-            yield Entry([sender + gist], message.id, message, [sender + about, *whole])
+            return [
+                sender + about,
+                *paragraph("\n".join([message.body, *message.attachments]), width, indent=2),
+            ]
+
+        return Entry([sender + gist], message.id, message, opened)
 
     def selection_moved(self) -> None:
         self.rebuild()

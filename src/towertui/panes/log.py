@@ -43,8 +43,9 @@ class LogPane(ReadingPane[Event]):
             literal_line(f" {item['actor']}", MUTED),
         )
         line = head + literal_line(f" · {details[:300]}" * bool(details), MUTED)
-        opened = [head, *paragraph(details, width, MUTED, 13)] if line.cell_length > width else None
-        return Entry([line], item["seq"], item, opened)
+        if line.cell_length <= width:
+            return Entry([line], item["seq"], item)
+        return Entry([line], item["seq"], item, lambda: [head, *paragraph(details, width, MUTED, 13)])
 
     def action_everything(self) -> None:
         self._everything = not self._everything

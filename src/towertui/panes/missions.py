@@ -172,7 +172,8 @@ class MissionsPane(Listing["Row"]):
 
     def selection_moved(self) -> None:
         self._touched |= self._board is not None and self.selected is None and len(self._board.rows) > 1
-        self.rebuild()
+        if any(entry.value and entry.value.mission.finished for entry in self._choices):
+            self.rebuild()  # which folds away one that finished under the cursor
         self.post_message(self.chosen)
 
     def activate(self) -> None:

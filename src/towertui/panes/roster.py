@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 
 _ROOM_FOR_PRESETS = 44
 _LOOKS = {"starting": BUSY, "working": BUSY, "idle": MUTED, "failed": BAD, "lost": BAD}
+
+
+def _opened(line: Content, more: str, width: int) -> list[Content]:
+    return [line, *paragraph(more, width, MUTED, 2)]
 
 
 class RosterPane(Listing["Seen"]):
@@ -65,7 +70,7 @@ class RosterPane(Listing["Seen"]):
             )
             line = spread(left, Content.styled(usage_of(agent), MUTED), width)
             more = f"{agent.role} on {agent.preset}{f', pid {agent.pid}' * bool(agent.pid)}\n{agent.reason}"
-            yield Entry([line], agent.name, agent, [line, *paragraph(more.strip(), width, MUTED, 2)])
+            yield Entry([line], agent.name, agent, partial(_opened, line, more.strip(), width))
 
     def selection_moved(self) -> None:
         if self.chosen:

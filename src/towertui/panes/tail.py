@@ -9,6 +9,9 @@ from towertui.scene import Scene
 from towertui.widgets.pager.view import key
 from towertui.widgets.tail import TailView
 
+_FRAME_SECONDS = 0.1
+"""Each frame repaints the whole pane, and a key that comes meanwhile must wait."""
+
 
 class TailPane(TailView):
     BINDINGS = [key("a", "everyone", "Every agent, or the selected one", "tail.all")]
@@ -17,7 +20,7 @@ class TailPane(TailView):
         super().__init__()
         self._loader: Loader[list[str]] = Loader(self, errands, self._show_agents)
         self._scene: Scene | None = None
-        self._everyone = False
+        self._everyone = self._unread = self._resting = False
         self.check_log: str | None = None
         """Set while a check's log is shown in place of a transcript."""
 
@@ -54,8 +57,15 @@ class TailPane(TailView):
         self.follow_log(name, Path(log))
 
     def grown(self, paths: set[Path]) -> None:
-        if any(source.path in paths for source in self.window.sources):
+        self._unread |= any(source.path in paths for source in self.window.sources)
+        if self._unread and not self._resting:
+            self._unread, self._resting = False, True
             self.grew()
+            self.set_timer(_FRAME_SECONDS * (1 if self.has_focus else 3), self._rested)
+
+    def _rested(self) -> None:
+        self._resting = False
+        self.grown(set())
 
     def on_hide(self) -> None:
         self.check_log = None

@@ -1,7 +1,7 @@
 """A list whose selection follows its entry, not its row."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
@@ -15,7 +15,6 @@ from towertui.widgets.looks import MUTED
 from towertui.widgets.pager.fitting import wrapped
 from towertui.widgets.pager.painter import Cell
 from towertui.widgets.pager.view import CopyRequested, Pager
-from towertui.widgets.prose import appearance
 
 T = TypeVar("T")
 _MOST_CHARACTERS = 20_000
@@ -27,8 +26,12 @@ class Entry(Generic[T]):
     key: Hashable = None
     """None for text that cannot be selected."""
     value: T | None = None
-    opened: Sequence[Content] | None = None
-    """Its lines while the cursor is on it."""
+    opened: Callable[[], Sequence[Content]] | None = None
+    """Gives its lines while the cursor is on it."""
+
+    @property
+    def whole(self) -> Sequence[Content]:
+        return self.opened() if self.opened else self.lines
 
 
 def paragraph(text: str, width: int, style: str = "", indent: int = 0) -> list[Content]:
@@ -50,7 +53,6 @@ class Listing(Pager, Generic[T]):
         self._entries: list[Entry[T]] = []
         self._lines: list[tuple[Entry[T], Content]] = []
         self._top = 0
-        self._drawn: object = None
 
     def entries(self, width: int) -> Iterable[Entry[T]]:
         raise NotImplementedError
@@ -92,17 +94,11 @@ class Listing(Pager, Generic[T]):
         self.selected_key, self._entries, self._top = None, [], 0
 
     def _matches(self, entry: Entry[T]) -> bool:
-        return not self.pattern or any(
-            self.pattern.search(line.plain) for line in entry.opened or entry.lines
-        )
+        return not self.pattern or any(self.pattern.search(line.plain) for line in entry.whole)
 
     def _lay_out(self) -> None:
         def lines_of(entry: Entry[T]) -> Sequence[Content]:
-            return (
-                entry.opened
-                if entry.opened and self.has_focus and entry.key == self.selected_key
-                else entry.lines
-            )
+            return entry.whole if self.has_focus and entry.key == self.selected_key else entry.lines
 
         self._lines = [(entry, line) for entry in self._entries for line in lines_of(entry)]
         if self.GROWS_IN_FRONT:  # it stays grown until it is left, so that it does not pump
@@ -112,10 +108,7 @@ class Listing(Pager, Generic[T]):
 
     def _show_from(self, top: int) -> None:
         self._top = max(0, min(top, len(self._lines) - self.size.height))
-        shown = [(appearance(line), entry.key == self.selected_key) for entry, line in self._visible]
-        if (drawn := (shown, self.absence, self.size, self._top, len(self._lines))) != self._drawn:
-            self._drawn = drawn
-            self.redraw()
+        self.redraw()
 
     @property
     def _visible(self) -> list[tuple[Entry[T], Content]]:
@@ -181,7 +174,7 @@ class Listing(Pager, Generic[T]):
 
     def action_copy(self) -> None:
         for entry in (it for it in self._choices if it.key == self.selected_key):
-            text = "\n".join(line.plain.strip() for line in entry.opened or entry.lines)
+            text = "\n".join(line.plain.strip() for line in entry.whole)
             self.post_message(CopyRequested(text, "the entry"))
 
     def clicked(self, at: Offset) -> None:
@@ -198,7 +191,6 @@ class Listing(Pager, Generic[T]):
 
     def searched(self) -> None:
         self.rebuild()
-        self.redraw()
         self.border_subtitle = literal(f"/{self.query_text}") if self.pattern else None
         self.selection_moved()
 

@@ -6,7 +6,7 @@ from textual.widget import Widget
 from towertui.widgets.looks import TEXT_LOOKS
 
 
-def appearance(content: Content) -> tuple[str, list[Span]]:
+def _appearance(content: Content) -> tuple[str, list[Span]]:
     """For telling whether to redraw: contents are equal when only their text is."""
     return content.plain, list(content.spans)
 
@@ -22,7 +22,7 @@ class Prose(Widget):
         self._content = content or Content()
 
     def show(self, content: Content) -> None:
-        if appearance(content) != appearance(self._content):
+        if _appearance(content) != _appearance(self._content):
             self._content = content
             self.refresh(layout=not self.FIXED_SIZE)
 

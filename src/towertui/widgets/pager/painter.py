@@ -28,12 +28,18 @@ class Painter:
     def __init__(self, widget: Widget) -> None:
         self._widget = widget
         self._styles: LRUCache[Layers, RichStyle] = LRUCache(2048)
+        self._rows: LRUCache[object, Strip] = LRUCache(256)
 
     def forget_styles(self) -> None:
         self._styles.clear()
+        self._rows.clear()
 
     def paint(self, cells: Iterable[Cell], *overlay: str) -> Strip:
-        return Strip.join(self._cell(cell, (*cell.looks, *overlay)) for cell in cells if cell.width > 0)
+        cells = [cell for cell in cells if cell.width > 0]
+        key = (overlay, *((it.content.plain, *it.content.spans, *it[1:]) for it in cells))
+        if (row := self._rows.get(key)) is None:
+            row = self._rows[key] = Strip.join(self._cell(cell, (*cell.looks, *overlay)) for cell in cells)
+        return row
 
     def _cell(self, cell: Cell, base: Layers) -> Strip:
         end = cell.scrolled + cell.width

@@ -1,6 +1,7 @@
 """Draws a pager: its rows, its cursor, and the bar beneath them."""
 
 import re
+from itertools import zip_longest
 from typing import Literal
 
 from textual.content import Content
@@ -37,6 +38,7 @@ class Surface(Widget, can_focus=True):
         self.absence: tuple[Absence, str] = ("loading", "Loading")
         """What to show while there is no section."""
         self._notice = ""
+        self._redraw_due = False
         self._fitted_to = Size()
         self._frame: list[Strip] | None = None
 
@@ -63,8 +65,19 @@ class Surface(Widget, can_focus=True):
             self._frame = None
 
     def redraw(self) -> None:
-        self._frame = None
-        self.refresh()
+        if not self._redraw_due:
+            self._redraw_due = self.call_later(self._redraw_changed_rows)
+
+    def _redraw_changed_rows(self) -> None:
+        self._redraw_due = False
+        if self._frame is None or not self.size:
+            self._frame = None
+            self.refresh()
+            return
+        before, self._frame = self._frame, self._drawn_afresh()
+        pairs = enumerate(zip_longest(before, self._frame))
+        if changed := [Region(0, y, self.size.width, 1) for y, (old, new) in pairs if old != new]:
+            self.refresh(*changed)
 
     def say(self, notice: str) -> None:
         """Shows in the bar until the next key."""
@@ -96,12 +109,15 @@ class Surface(Widget, can_focus=True):
     def render_lines(self, crop: Region) -> list[Strip]:
         self.on_resize()  # Textual sends no such event if the new size was read before it laid the screen out
         if self._frame is None:
-            width, height = self.size.width, max(0, self.size.height - self.HAS_BAR)
-            rows = self.body(width) if self.section_count() else self._absence(width, height)
-            blank = self.painter.paint([Cell(Content(), width)])
-            self._frame = [*rows[:height], *[blank] * (height - len(rows))]
-            self._frame += [self._bar(width)] if self.HAS_BAR else []
+            self._frame = self._drawn_afresh()
         return super().render_lines(crop)
+
+    def _drawn_afresh(self) -> list[Strip]:
+        width, height = self.size.width, max(0, self.size.height - self.HAS_BAR)
+        rows = self.body(width) if self.section_count() else self._absence(width, height)
+        blank = self.painter.paint([Cell(Content(), width)])
+        bar = [self._bar(width)] if self.HAS_BAR else []
+        return [*rows[:height], *[blank] * (height - len(rows)), *bar]
 
     def render_line(self, y: int) -> Strip:
         return self._frame[y] if self._frame and y < len(self._frame) else Strip.blank(0, self.rich_style)
