@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
@@ -39,6 +40,12 @@ class ControlRoom(App[None]):
             yield SystemCommand(command.help, key and f"Key: {key}", partial(self.room.perform, command.id))
         yield SystemCommand("Theme", "It is remembered", self.action_change_theme)
         yield SystemCommand("Quit", "Agents and merges go on", self.action_quit)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self.room.typeahead.admit(self, event, super().on_event)
+        else:
+            await super().on_event(event)
 
     def on_app_focus(self) -> None:
         self.room.look_again()  # the operator may have changed files meanwhile

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from towercore.model.errors import Code, TowerError
 from towercore.process.locks import wait_until
+from towercore.store.layout import Layout
+from towertui.typeahead import Typeahead
 from towertui.widgets.background import in_background
 
 if TYPE_CHECKING:
@@ -29,8 +35,8 @@ class Refused(Exception):
 
 
 class Errands:
-    def __init__(self, common_dir: Path) -> None:
-        self._common_dir = common_dir
+    def __init__(self, common_dir: Path, typeahead: Typeahead) -> None:
+        self._common_dir, self._typeahead = common_dir, typeahead
         self._under_way: set[object] = set()
 
     @cached_property
@@ -71,10 +77,21 @@ class Errands:
                 self._under_way.discard(start)
 
         self._under_way.add(start)
+        self._typeahead.release(asyncio.current_task())  # it may take minutes
         answer = await in_background(await in_background(start))
         if not answer["ok"]:
             raise Refused(answer)
         return answer
+
+    def explain(self, error: Exception) -> TowerError:
+        """A bug in one flow or pane must not close the room, so it is logged and shown like a refusal."""
+        refusal, log = TowerError.wrapping(error), Layout(self._common_dir).errors
+        if refusal.code is Code.INTERNAL_ERROR:
+            with suppress(OSError):
+                log.parent.mkdir(exist_ok=True)
+                with log.open("a") as file:
+                    traceback.print_exception(error, file=file)
+        return refusal
 
     def start_afresh(self) -> None:
         """Lets go of a database that has been replaced."""

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -147,6 +148,9 @@ class Feed:
             *(layout.lock(f"run-{run.id}") for run in board.runs),
             *(layout.lock(f"job-{job.id}") for job in board.jobs),
         ]
+        with suppress(TowerError):  # the user's config may be in a folder that was not there to watch
+            if self._project.settings() is not board.settings and not board.problem:
+                return True
         quiet_since = time.time() - board.stale_after
         talking = (it for it in board.agents if it.state is AgentState.WORKING and not it.silent)
         return not all(map(is_held, held)) or any(

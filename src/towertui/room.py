@@ -26,6 +26,7 @@ from towertui.panes.deck import Deck
 from towertui.panes.pane import Chosen
 from towertui.preferences import Preferences
 from towertui.scene import Inapplicable, Scene
+from towertui.typeahead import Typeahead
 from towertui.widgets.background import in_background, start
 from towertui.widgets.pager.view import CopyRequested
 
@@ -63,7 +64,8 @@ class Room(Screen[None]):
     def __init__(self, directory: Path, common_dir: Path, welcome: str) -> None:
         super().__init__()
         self.directory, self.paths, self._welcome = directory, Layout(common_dir), welcome
-        self.errands = Errands(common_dir)
+        self.typeahead = Typeahead()
+        self.errands = Errands(common_dir, self.typeahead)
         self.feed: Feed | None = None
         self.scene: Scene | None = None
         self.drafts: dict[str, dict[str, str]] = {}
@@ -175,14 +177,15 @@ class Room(Screen[None]):
         try:
             if not scene and not flow.startswith(_WITHOUT_A_BOARD):
                 raise Inapplicable("The state has not been read.")
-            flows = await in_background(partial(importlib.import_module, f"towertui.flows.{module}"))
-            await getattr(flows, name)(self, scene, *arguments)
+            with self.typeahead.held():
+                flows = await in_background(partial(importlib.import_module, f"towertui.flows.{module}"))
+                await getattr(flows, name)(self, scene, *arguments)
         except Inapplicable as why:
             self.tell(str(why), "warning")
         except Refused as why:
             self.tell(str(why), "error")
-        except (TowerError, OSError) as error:
-            refusal = TowerError.wrapping(error)
+        except Exception as error:
+            refusal = self.errands.explain(error)
             self.tell(f"{refusal.code}: {refusal.message}\n{refusal.hint}", "error")
 
     def tell(self, text: str, severity: Any = "information") -> None:

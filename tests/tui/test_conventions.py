@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 from room_host import control_room
 from sandbox import HOLD, write
+from textual import events
 
 from towercore.model.errors import Code
 from towercore.operations import mail
@@ -79,6 +80,16 @@ async def test_the_selection_follows_its_mission_when_the_list_reorders(repo):
         repo.ok("mission", first, "--abandon", "--reason", "Not needed")
         await operator.no_longer_sees("First")
         await operator.opens("d", "Abandon M2?")
+
+
+async def test_keys_typed_before_a_dialog_has_opened_are_for_that_dialog(repo):
+    repo.ready()
+    async with control_room(repo.path) as operator:
+        for character in "nMy quick sketch\tdocs\r":
+            name = {" ": "space", "\t": "tab", "\r": "enter"}.get(character, character)
+            operator.app.post_message(events.Key(name, character))
+        await operator.sees_row("M2 My quick sketch", "planned")
+    assert repo.landings() == 0
 
 
 async def test_a_message_that_vanishes_takes_the_next_key_with_it(repo):

@@ -4,6 +4,8 @@ import json
 import os
 import signal
 
+from acp_script import asks_to_run
+from fleet import employ_acp
 from room_host import control_room
 from sandbox import DELIVER, HOLD, write
 
@@ -77,6 +79,22 @@ async def test_space_goes_to_a_question_and_enter_answers_it(repo):
         await operator.opens("enter", "Message to worker-m1")
         await operator.types("in metres\n")
         await operator.sees("1 ready", "Nothing to answer")
+
+
+async def test_permission_requests_are_allowed_denied_and_allowed_always(repo):
+    script = employ_acp(repo)
+    script.plays([*map(asks_to_run, ("make one", "make two", "make three", "make four")), ("say", "Done")])
+    repo.ok("spawn", repo.plan("docs"))
+    async with control_room(repo.path) as operator:
+        await operator.sees("asks to run: make one")
+        await operator.presses("space", "a")
+        await operator.sees_row("▌", "asks to run: make two")
+        await operator.presses("D")
+        await operator.sees_row("▌", "asks to run: make three")
+        await operator.opens("!", "Always allow")
+        await operator.presses("ctrl+w", "enter")
+        await operator.sees_row("worker-m1", "idle")
+    assert script.answers() == ["yes", "no", "yes", "yes"]
 
 
 async def test_a_lost_agent_is_shown_and_adopted_from_the_gate(repo):

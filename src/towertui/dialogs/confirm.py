@@ -25,20 +25,18 @@ class Confirm(Dialog[bool]):
     ]
 
     def __init__(self, title: str, body: Content | str, verb: str, *, harmless: bool = False) -> None:
+        """One that is `harmless` starts on its verb instead."""
         super().__init__(title, f"y {verb.lower()} · n cancel")
-        self._body, self._verb, self._harmless = (
-            literal(body) if isinstance(body, str) else body,
-            verb,
-            harmless,
-        )
-
-    def parts(self) -> Iterable[Widget]:
-        yield VerticalScroll(Prose(self._body), can_focus=False)
-        yield buttons(("Cancel", self._verb))
+        self._body, self._verb = literal(body) if isinstance(body, str) else body, verb
+        self._harmless = harmless
 
     def on_mount(self) -> None:
         if self._harmless:
             self.query_one("#accept").focus()
+
+    def parts(self) -> Iterable[Widget]:
+        yield VerticalScroll(Prose(self._body), can_focus=False)
+        yield buttons(("Cancel", self._verb))
 
     def action_scroll(self, rows: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)

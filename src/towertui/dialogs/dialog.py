@@ -1,7 +1,8 @@
 """The frame that every dialog shares."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -13,6 +14,9 @@ from textual.widgets import Button
 
 from towertui.scene import Inapplicable
 from towertui.widgets.literal import literal_line
+
+if TYPE_CHECKING:
+    from towertui.room import Room
 
 T = TypeVar("T")
 
@@ -32,15 +36,20 @@ class Dialog(ModalScreen[T | None]):
         frame.border_title, frame.border_subtitle = literal_line(self._heading), Content(self._keys)
         yield frame
 
-    async def over(self, room: Widget) -> T | None:
+    async def over(self, room: "Room") -> T | None:
         """Shows it, and gives its result, or None if it was closed."""
         if room.app.screen is not room:  # two keys came before the first one's dialog
             raise Inapplicable("Finish with this dialog first.")
         room.app.clear_notifications()
+        self._typeahead, self._flow = room.typeahead, asyncio.current_task()
         return await room.app.push_screen_wait(self)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._typeahead.release, self._flow)
 
     def finish(self, result: T | None) -> None:
         if self.is_active:
+            self._typeahead.hold(self._flow)
             self.dismiss(result)
 
     def action_close(self) -> None:

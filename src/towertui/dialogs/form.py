@@ -95,8 +95,8 @@ class Form(Dialog[Values]):
         self._previewed = values
         try:
             self._note.show(await in_background(partial(self._preview, values)))
-        except TowerError as error:
-            self._note.show(literal(error.message, BAD))
+        except Exception as error:
+            self._note.show(literal(self._room.errands.explain(error).message, BAD))
         return True
 
     @on(Input.Submitted)
@@ -115,11 +115,12 @@ class Form(Dialog[Values]):
         values = self.values
         try:
             if self._send:
-                await self._send(values)
+                with self._room.typeahead.held():
+                    await self._send(values)
         except Refused as why:
             self._note.show(literal(str(why), BAD))
-        except (TowerError, OSError) as error:
-            refusal = TowerError.wrapping(error)
+        except Exception as error:
+            refusal = self._room.errands.explain(error)
             hint = "" if "--" in refusal.hint else refusal.hint  # flags mean nothing here
             self._note.show(literal(refusal.message, BAD) + literal(f"\n{hint}".rstrip(), MUTED))
         else:

@@ -61,8 +61,8 @@ class Loader(Generic[T]):
             return False
         try:
             result: T | TowerError = await self._errands.read(work)
-        except (TowerError, OSError) as error:
-            result = TowerError.wrapping(error)
+        except Exception as error:
+            result = self._errands.explain(error)
         if subject == self._subject:
             self._show(result)
         return True

@@ -73,7 +73,7 @@ class Listing(Pager, Generic[T]):
         next key cannot fall on its neighbour."""
         before = self._choices
         place = next((n for n, it in enumerate(before) if it.key == self.selected_key), 0)
-        self._entries = [it for it in self.entries(max(12, self.size.width - 2)) if self._matches(it)]
+        self._entries = [it for it in self.entries(max(12, self._fitted_to.width - 2)) if self._matches(it)]
         if not any(it.key == self.selected_key for it in self._choices):
             if keep_gone and before:
                 trace = [Content.styled(before[place].lines[0].plain, MUTED)]

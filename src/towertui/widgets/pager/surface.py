@@ -59,7 +59,7 @@ class Surface(Widget, can_focus=True):
         raise NotImplementedError
 
     def on_resize(self) -> None:
-        if self.size != self._fitted_to:
+        if self.size and self.size != self._fitted_to:
             self._fitted_to = self.size
             self.resized()
             self._frame = None
