@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import importlib
 from dataclasses import dataclass
 from functools import partial
@@ -72,6 +73,7 @@ class Room(Screen[None]):
         """What was typed in forms that were closed unsent."""
         self.deck = Deck(self.errands, peek.open_missions(directory))
         self._header, self._banner, self._keys = Header(), Banner(), KeyBar()
+        self._has_read = asyncio.Event()
         self._look_soon: Timer | None = None
         self._alerts, self._preferences = Alerts(self), Preferences(self)
 
@@ -116,6 +118,7 @@ class Room(Screen[None]):
         self.errands.finish()
 
     def on_read(self, message: Read) -> None:
+        self._has_read.set()
         if isinstance(board := message.result, TowerError):
             self.scene = None
             self._banner.warn(board)
@@ -175,9 +178,9 @@ class Room(Screen[None]):
     async def _perform(self, flow: str, scene: Scene | None, *arguments: Any) -> None:
         module, _, name = flow.partition(".")
         try:
-            if not scene and not flow.startswith(_WITHOUT_A_BOARD):
-                raise Inapplicable("The state has not been read.")
             with self.typeahead.held():
+                if not scene and not flow.startswith(_WITHOUT_A_BOARD):
+                    scene = await self._first_scene()
                 flows = await in_background(partial(importlib.import_module, f"towertui.flows.{module}"))
                 await getattr(flows, name)(self, scene, *arguments)
         except Inapplicable as why:
@@ -187,6 +190,13 @@ class Room(Screen[None]):
         except Exception as error:
             refusal = self.errands.explain(error)
             self.tell(f"{refusal.code}: {refusal.message}\n{refusal.hint}", "error")
+
+    async def _first_scene(self) -> Scene:
+        """The missions are listed a moment before the board has been read."""
+        await self._has_read.wait()
+        if not self.scene:
+            raise Inapplicable("The state cannot be read.")
+        return self.scene
 
     def tell(self, text: str, severity: Any = "information") -> None:
         seconds = {"error": 12, "warning": 5}.get(severity, 3)

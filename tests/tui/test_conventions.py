@@ -7,7 +7,7 @@ import os
 from unittest import mock
 
 import pytest
-from room_host import control_room
+from room_host import Operator, control_room
 from sandbox import HOLD, write
 from textual import events
 
@@ -15,6 +15,7 @@ from towercore.model.errors import Code
 from towercore.operations import mail
 from towercore.operations.session import Session
 from towercore.workspace.project import Project
+from towertui.app import ControlRoom
 from towertui.commands import COMMANDS
 from towertui.panes import remedies
 
@@ -90,6 +91,14 @@ async def test_keys_typed_before_a_dialog_has_opened_are_for_that_dialog(repo):
             operator.app.post_message(events.Key(name, character))
         await operator.sees_row("M2 My quick sketch", "planned")
     assert repo.landings() == 0
+
+
+async def test_a_key_on_the_very_first_frame_acts_on_the_mission_shown(repo):
+    repo.plan("docs/**", title="Legend")
+    app = ControlRoom(repo.path)
+    app.call_after_refresh(app.post_message, events.Key("d", "d"))
+    async with app.run_test() as pilot:
+        await Operator(pilot).sees("Abandon M1?")
 
 
 async def test_a_message_that_vanishes_takes_the_next_key_with_it(repo):
