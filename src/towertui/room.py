@@ -134,6 +134,7 @@ class Room(Screen[None]):
 
     def on_chosen(self, message: Chosen) -> None:
         self.choose(message.mission_id, message.agent_name)
+        self.offer_keys()
 
     def choose(self, mission_id: str | None, agent_name: str | None = None) -> None:
         if self.scene and (mission_id, agent_name) != (self.scene.mission_id, self.scene.agent_name):
@@ -157,9 +158,12 @@ class Room(Screen[None]):
     def _set_scene(self, scene: Scene) -> None:
         self.scene = scene
         self.deck.follow(scene)
-        self._keys.offer(self.deck.hints(scene))
+        self.offer_keys()
 
     def on_descendant_focus(self) -> None:
+        self.offer_keys()
+
+    def offer_keys(self) -> None:
         self._keys.offer(self.deck.hints(self.scene))
 
     def key_of(self, binding_id: str, default: str = "") -> str:

@@ -33,6 +33,12 @@ class Scene:
         own = [it for it in self.board.agents if self.mission_id and it.mission_id == self.mission_id]
         return sorted(own, key=lambda agent: (not agent.running, agent.role != "worker"))
 
+    @property
+    def latest_to_speak(self) -> list[Seen]:
+        """One of `agents`, if there is any."""
+        running = [agent for agent in self.agents if agent.running]
+        return (running or sorted(self.agents, key=lambda agent: -(agent.active_at or 0)))[:1]
+
     def require_row(self) -> Row:
         if not self.row:
             raise Inapplicable("No mission is selected.")

@@ -40,8 +40,8 @@ def editor_command(path: Path, line: int | None = None) -> list[str]:
     editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
     name = Path(editor[0]).name
     if line and name in _GO_TO_FLAG | _LINE_AFTER_COLON:
-        return [*editor, *["--goto"] * (name in _GO_TO_FLAG), f"{path}:{line}"]
-    return [*editor, *[f"+{line}"] * bool(line), str(path)]
+        return [*editor, *(["--goto"] if name in _GO_TO_FLAG else []), f"{path}:{line}"]
+    return [*editor, *([f"+{line}"] if line else []), str(path)]
 
 
 def edit_text(app: App[Any], text: str, suffix: str) -> str:

@@ -93,3 +93,9 @@ def test_the_diff_since_a_review_leaves_out_what_the_base_brought(repo):
 
     assert [it["path"] for it in repo.ok("diff", mission, "--since-review")["files"]] == [TILES]
     assert [it["path"] for it in repo.ok("diff", mission)["files"]] == [TILES, ZOOM]
+
+
+def test_a_mission_with_no_commit_can_be_held_but_not_approved(repo):
+    mission = repo.opened()
+    repo.refused("nothing-to-merge", "review", mission, "--verdict", "merge")
+    repo.ok("review", mission, "--verdict", "hold")

@@ -1,5 +1,5 @@
 from gate_support import TILES, ZOOM, blockers
-from sandbox import write
+from sandbox import HOLD, write
 
 
 def conflicting(repo, **more):
@@ -82,3 +82,14 @@ def test_completion_needs_a_commit_settled_tasks_and_a_clean_worktree(repo):
     write(mission.tree, {ZOOM: ""})
     refused = repo.tower("complete", mission, "--report", "Done.")
     assert [it["code"] for it in refused["blockers"]] == ["tasks-open", "worktree-dirty", "nothing-to-merge"]
+
+
+def test_a_mission_that_is_being_reworked_is_not_sent_back_twice(repo):
+    repo.agent("bot", f'if grep -q "Message from"; then {HOLD}else echo x > README.md; git commit -qam x; fi')
+    mission = repo.plan("docs")
+    repo.ok("spawn", mission, "--agent", "bot", "--wait")
+
+    repo.ok("rework", mission)
+
+    repo.refused("worker-busy", "rework", mission)
+    assert mission["rounds"] == 1

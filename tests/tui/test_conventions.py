@@ -218,3 +218,22 @@ async def test_damaged_state_is_reported_and_restored(repo):
         await operator.commands("Restore damaged", "Restore the state?")
         await operator.presses("y")
         await operator.sees_row("M1 Legend", "planned")
+
+
+async def test_a_pane_that_was_hidden_comes_back_at_its_full_width(repo):
+    mission = repo.ready()
+    async with control_room(repo.path, size=(80, 24)) as operator:
+        await operator.presses("4")
+        repo.ok("mission", mission, "--title", "A longer title")
+        await operator.sees("A longer title")
+        await operator.presses("escape")
+        await operator.sees_row("▌✓ M1 A longer title", "ready")
+
+
+async def test_a_key_straight_after_a_move_acts_on_the_mission_moved_to(repo):
+    for scope in ("docs", "src/maps", "src/routes"):
+        repo.plan(scope)
+    async with control_room(repo.path) as operator:
+        for key in "jjd":
+            operator.app.post_message(events.Key(key, key))
+        await operator.sees("Abandon M3?")

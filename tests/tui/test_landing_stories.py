@@ -166,3 +166,12 @@ async def test_a_merged_mission_is_reverted(repo):
         await operator.presses("4", "G")
         await operator.confirms("enter", "Revert M1?")
         await operator.sees_row("M2 Revert M1", "ready")
+
+
+async def test_no_reviewer_is_offered_against_the_operators_own_objection(repo):
+    mission = repo.ready()
+    repo.ok("review", mission, "--verdict", "fix-then-merge", "--item", "p1:Too deep")
+    mission.commit({"src/maps/zoom.py": "LEVELS = 12\n"})
+    async with control_room(repo.path) as operator:
+        await operator.sees("not-clean", "read what changed since", "give your verdict")
+        assert "start a reviewer" not in operator.text

@@ -20,7 +20,7 @@ from towercore.workspace.project import Project
 _FOR_TOOLS = ("TOWER_", "PATH", "HOME", "USER", "LANG", "LC_", "TMPDIR", "XDG_", "GIT_", "SSH_", "GNUPG")
 
 
-def _shim_folder(project: Project) -> Path:
+def shim_folder(project: Project) -> Path:
     """Holds `tower` alone: the folder that it is installed in may be the operator's virtual environment."""
     shim = project.layout.run / "bin" / "tower"
     script = f'#!/bin/sh\nexec {shlex.join(python_command("towertui"))} "$@"\n'
@@ -33,7 +33,7 @@ def _environment(project: Project, agent: Agent, settings: AgentSettings) -> dic
     port = project.store.mission(agent.mission_id).port if agent.mission_id else None
     env = environment.isolated() | settings.env | project.mark(agent.name)
     return env | {
-        "PATH": f"{_shim_folder(project)}{os.pathsep}{env['PATH']}",
+        "PATH": f"{shim_folder(project)}{os.pathsep}{env['PATH']}",
         "PWD": agent.cwd,
         "TOWER_AGENT": agent.name,
         "TOWER_MISSION": agent.mission_id or "",

@@ -40,7 +40,7 @@ class Pilot:
         self._done: set[Step] = set()
         """Each was tried. It is not tried again until the operator does something, or the config changes."""
         self._overtaken: set[Step] = set()
-        self._announced: set[str] = set()
+        self._announced = {it.id for it in session.store.messages.live() if not it.awaits_answer}
         self._settings: object = None
         self.seen = session.store.events.last()
         """The last event that was taken into account."""

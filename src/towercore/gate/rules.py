@@ -139,7 +139,12 @@ def no_objection_stands(facts: Facts) -> Objections:
         items = listing(map(str, review.items), 3)
         yield Code.NOT_CLEAN, f"{review.reviewer} raised {counted(len(review.items), 'item')}: {items}"
     code = Code.REVIEW_HOLD if review.verdict == "hold" else Code.REVIEW_NOT_APPROVED
-    yield code, f"{review.reviewer} says {review.verdict}. {review.summary}".strip()
+    detail = f"{review.reviewer} says {review.verdict}. {review.summary}".strip()
+    if review.by_operator and not review.covers(facts.tip):
+        hint = f"Only you can replace your verdict: `tower review {facts.mission.id} --verdict merge`."
+        yield code, detail, hint
+    else:
+        yield code, detail
 
 
 def review_is_current(facts: Facts) -> Objections:

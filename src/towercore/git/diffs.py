@@ -73,7 +73,9 @@ def _file_patch(file: Versions) -> str:
         header.append(file.obstacle)
     if body := hunks_text(file.old, file.new):
         # The tab tells `patch` where a name with spaces ends.
-        header += [mark + name + "\t" * (" " in name) for mark, name in (("--- ", before), ("+++ ", after))]
+        header += [
+            mark + name + ("\t" if " " in name else "") for mark, name in (("--- ", before), ("+++ ", after))
+        ]
     return "\n".join([*header, body])
 
 

@@ -304,7 +304,7 @@ class Code(StrEnum):
     STATE_CORRUPT = (
         "state-corrupt",
         "The state database is damaged.",
-        "Run `tower doctor`, then `tower restore`.",
+        "Run `tower restore`. It keeps the damaged file.",
     )
     STATE_VERSION_UNSUPPORTED = (
         "state-version-unsupported",

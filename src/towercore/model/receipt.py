@@ -28,7 +28,8 @@ class CheckResult(Record):
     def summary(self) -> str:
         if self.skipped or not self.ok:
             return self.problem or "skipped"
-        return f"{'' if self.count is None else f'{self.count} '}passed{' on a retry (flaky)' * self.flaky}"
+        passed = "passed" if self.count is None else f"{self.count} passed"
+        return f"{passed} on a retry (flaky)" if self.flaky else passed
 
 
 class Receipt(Record):

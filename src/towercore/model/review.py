@@ -31,9 +31,15 @@ class Item(Input):
             {"priority": priority.lower(), "path": path or whole_file, "line": line, "text": text}
         )
 
+    @property
+    def place(self) -> str:
+        """Follows the priority."""
+        if not self.path:
+            return ""
+        return f" {self.path}:{self.line}" if self.line else f" {self.path}"
+
     def __str__(self) -> str:
-        place = f" {self.path}{f':{self.line}' if self.line else ''}" if self.path else ""
-        return f"{self.priority}{place}: {self.text}"
+        return f"{self.priority}{self.place}: {self.text}"
 
 
 class Review(Record):

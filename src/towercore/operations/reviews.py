@@ -64,6 +64,8 @@ def review(session: Session, request: GiveVerdict) -> Reviewed:
     mission = current(session, request.mission).require_open().require_build().require_started()
     if not (tip := mission.tip):
         raise mission.refusal(Code.BRANCH_MISSING, f"{mission.branch} no longer exists.")
+    if request.verdict == "merge" and tip == mission.fork:
+        raise mission.refusal(Code.NOTHING_TO_MERGE, f"{mission.id} has no commit to approve.")
     shown = [request.commit, store.agents.require(actor.name).commit if actor.spawned else None]
     for commit in filter(None, shown):
         if refs.resolve(project.git, f"{commit}^{{commit}}") != tip:

@@ -10,9 +10,10 @@ from towercore.gate.situation import Situation
 from towercore.git import refs
 from towercore.git.run import AS_TOWER, NO_HOOKS, failure
 from towercore.model.errors import Code
+from towercore.model.mission import Status
 from towercore.model.record import Blocker, Text
 from towercore.model.text import listing
-from towercore.operations import desks
+from towercore.operations import desks, roster
 from towercore.operations.mail import post
 from towercore.operations.operation import AboutMission, operation
 from towercore.operations.rewriting import clear_the_way, move_branch
@@ -50,8 +51,17 @@ def faults(facts: Facts) -> list[Blocker]:
 
 def fingerprint(facts: Facts) -> str:
     """Tells whether these same faults were sent back before."""
-    codes = [fault.code.value for fault in faults(facts)]
-    return " ".join([facts.tip or "", facts.review.id if facts.review else "", *codes])
+    return _occasion(facts) + " ".join(fault.code for fault in faults(facts))
+
+
+def _occasion(facts: Facts) -> str:
+    return f"{facts.tip} {facts.review.id if facts.review else ''} "
+
+
+def _is_being_reworked(session: Session, facts: Facts) -> bool:
+    mission, worker = facts.mission, facts.worker
+    asked = mission.phase is Status.ACTIVE and (mission.sent_back_for or "").startswith(_occasion(facts))
+    return asked and worker is not None and roster.is_busy(session.project, worker)
 
 
 def _paragraphs(facts: Facts, found: Sequence[Blocker]) -> Iterator[str]:
@@ -114,6 +124,8 @@ def rework(session: Session, request: Rework) -> MissionResult:
             raise mission.refusal(
                 Code.INVALID_TRANSITION, f"Nothing blocks {mission.id} that its worker could fix.", hint
             )
+        if not request.note.strip() and _is_being_reworked(session, facts):
+            raise mission.refusal(Code.WORKER_BUSY, f"{mission.id} is back with its worker already.")
         parts = [*_paragraphs(facts, found), request.note]
         codes, busy = {fault.code for fault in found}, bool(facts.worker and facts.worker.running)
         if Code.MERGE_CONFLICT in codes:

@@ -42,7 +42,8 @@ def _ignored_files(checkout: Path, globs: Sequence[str]) -> Iterator[str]:
     )
     for entry in listed.fields:
         if not entry.endswith("/"):
-            yield from [entry] * (entry in scope)
+            if entry in scope:
+                yield entry
         elif Scope([glob for glob in scope.includes if not glob.startswith("**/")]).overlap(
             Scope([f"{entry}**"])
         ):

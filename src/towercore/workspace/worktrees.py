@@ -101,7 +101,8 @@ def _admin_dirs(project: Project, path: Path) -> list[Path]:
     for link in project.common_dir.glob("worktrees/*/gitdir"):
         with suppress(OSError):
             target = os.path.normpath(link.parent / os.fsdecode(link.read_bytes()).rstrip("\n"))
-            found += [link.parent] * (target == str(path / ".git"))
+            if target == str(path / ".git"):
+                found.append(link.parent)
     return found
 
 

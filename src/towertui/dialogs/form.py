@@ -52,11 +52,13 @@ class Form(Dialog[Values]):
         sends = "ctrl+s" if kinds & {"lines", "document"} else "⏎"
         keys = [
             f"{sends} {verb.lower()}",
-            "ctrl+j new line" * ("message" in kinds),
+            "ctrl+j new line" if "message" in kinds else "",
             "ctrl+o editor",
             "esc close",
         ]
-        super().__init__(title, " · ".join(filter(None, keys)), classes="-large" * ("document" in kinds))
+        super().__init__(
+            title, " · ".join(filter(None, keys)), classes="-large" if "document" in kinds else ""
+        )
         self._room, self._verb, self._fields, self._send, self._preview = room, verb, fields, send, preview
         self._initial = {field.name: field.value for field in fields}
         self._draft_key = f"{title} {self._initial}"

@@ -54,7 +54,8 @@ async def choose(room: Room, scene: Scene) -> None:
     mission = scene.require_open().mission
     usual = mission.agent or (scene.board.settings.spawn.worker if scene.board.settings else "")
     fields = [Field("agent", "Agent", usual, choices=(*agent_names(scene.board), _BY_HAND))]
-    fields += [Field("from", "From", hint="A ref whose work it starts with")] * (mission.phase == "planned")
+    if mission.phase == "planned":
+        fields.append(Field("from", "From", hint="A ref whose work it starts with"))
     if values := await Form(room, f"Start {mission.id}", "Start", fields).ask():
         who = {"manual": True} if values["agent"] == _BY_HAND else {"agent": values["agent"]}
         await spawn(room, scene, start_from=values.get("from", "").strip() or None, **who)
@@ -76,7 +77,8 @@ async def write_to(room: Room, to: str, *, running: bool) -> None:
         Field("text", "Message", kind="message", required=True),
         Field("attach", "Attach", hint="Paths of files"),
     ]
-    fields += [Field("when", "Deliver", choices=("as soon as it can", "interrupt it first"))] * running
+    if running:
+        fields.append(Field("when", "Deliver", choices=("as soon as it can", "interrupt it first")))
     await Form(room, f"Message to {to}", "Send", fields, send).ask()
 
 
@@ -119,7 +121,7 @@ async def adopt(room: Room, scene: Scene) -> None:
 
 async def mode(room: Room, scene: Scene) -> None:
     options = [
-        Option(it, f"{it}{' (now)' * (it is scene.board.mode)}", detail) for it, detail in _MODES.items()
+        Option(it, f"{it} (now)" if it is scene.board.mode else it, detail) for it, detail in _MODES.items()
     ]
     if chosen := await Menu("Mode", options, list(_MODES).index(scene.board.mode)).over(room):
         await room.errands.ask(settings.mode, set=chosen)

@@ -25,6 +25,7 @@ async def mission(room: Room, scene: Scene, mission_id: str) -> None:
 
 async def log(room: Room, scene: Scene, name: str, path: str) -> None:
     (await room.deck.open("tail")).show_log(name, path)
+    room.offer_keys()
 
 
 async def since_review(room: Room, scene: Scene) -> None:

@@ -26,7 +26,8 @@ async def abandon(room: Room, scene: Scene) -> None:
         if mission.id in row.mission.deps and not row.mission.finished
     ]
     body = f"{mission.title}\n\nIts agents are stopped. Its work is kept, but it cannot be reopened."
-    body += f"\n{listing(waiting)} will wait until you drop the dependency." * bool(waiting)
+    if waiting:
+        body += f"\n{listing(waiting)} will wait until you drop the dependency."
     if await Confirm(f"Abandon {mission.id}?", body, "Abandon").over(room):
         await room.errands.job(edit_mission, mission=mission.id, abandon=True, reason="by the operator")
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from towercore.agents.launch import shim_folder
 from towercore.process import environment
 from towertui import terminal
 from towertui.room import Room
@@ -21,8 +22,9 @@ def _shell() -> list[str]:
 
 
 async def shell(room: Room, scene: Scene) -> None:
-    port = {"TOWER_PORT": str(scene.require_row().mission.port)}
-    terminal.hand_over(room.app, _shell(), _worktree(scene), environment.isolated() | port)
+    env = environment.isolated() | {"TOWER_PORT": str(scene.require_row().mission.port)}
+    env["PATH"] += f"{os.pathsep}{await room.errands.read(lambda session: shim_folder(session.project))}"
+    terminal.hand_over(room.app, _shell(), _worktree(scene), env)
     room.look_again()
 
 

@@ -89,7 +89,9 @@ async def edit(room: Room, scene: Scene) -> None:
         globs = scope.normalised(values["scope"])
         _, warnings = rescope(mission, globs, session.store.missions.live(), session.project.scope)
         outside = session.project.scope(globs).strays(dict.fromkeys(strays))
-        left = [Blocker.of(Code.OUT_OF_SCOPE, f"Still outside it: {', '.join(outside[:10])}")] * bool(outside)
+        left = (
+            [Blocker.of(Code.OUT_OF_SCOPE, f"Still outside it: {', '.join(outside[:10])}")] if outside else []
+        )
         return _notes(scope.matches(values["scope"]), [*warnings, *left])
 
     async def send(values: Values) -> None:
@@ -160,7 +162,8 @@ async def approve_text(room: Room, title: str, text: str, *, replaces: bool = Fa
                 "survey" if it.kind == "survey" else counted(files, "file"),
                 counted(len(it.tasks), "task"),
             ]
-            facts += [f"after {' '.join(it.deps)}"] * bool(it.deps)
+            if it.deps:
+                facts.append(f"after {' '.join(it.deps)}")
             yield literal_line(f"{it.id} {it.title}  ", STRONG) + Content.styled(" · ".join(facts), MUTED)
 
     def preview(values: Values) -> Content:
@@ -177,5 +180,6 @@ async def approve_text(room: Room, title: str, text: str, *, replaces: bool = Fa
         await _take(room, plan, replaces)
 
     fields = [Field("plan", "", text, kind="document")]
-    fields += [Field("fate", "Decision", choices=("approve", "discard"))] * replaces
+    if replaces:
+        fields.append(Field("fate", "Decision", choices=("approve", "discard")))
     await Form(room, title, "Confirm" if replaces else "Create", fields, send, preview=preview).ask()

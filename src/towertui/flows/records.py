@@ -39,7 +39,11 @@ async def settle_finding(room: Room, scene: Scene, it: Finding) -> None:
     statuses = (
         ["open"] if it.settled else [status for status in get_args(FindingStatus) if status != it.status]
     )
-    options = [Option(_NEW, "Make a mission of it", "It is marked fixed when that lands.")] * (not it.settled)
+    options = (
+        [Option(_NEW, "Make a mission of it", "It is marked fixed when that lands.")]
+        if not it.settled
+        else []
+    )
     choice = await Menu(f"{it.id} {it.title}", options + [Option(s, f"Mark it {s}") for s in statuses]).over(
         room
     )
@@ -89,7 +93,7 @@ async def batches(room: Room, scene: Scene) -> None:
 async def leases(room: Room, scene: Scene) -> None:
     held = (await room.errands.ask(leasing.list_leases)).leases
     options = [
-        Option(n, f"Release {it.name}", f"held by {it.holder}{', expired' * it.expired}")
+        Option(n, f"Release {it.name}", f"held by {it.holder}" + (", expired" if it.expired else ""))
         for n, it in enumerate(held)
     ]
     choice = await Menu("Leases", [Option(-1, "Acquire a lease"), *options]).over(room)

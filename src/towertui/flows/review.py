@@ -54,7 +54,7 @@ async def comment(
         ),
         Field("priority", "It", priority, choices=tuple(_PRIORITIES)),
     ]
-    await Form(room, f"{path}{f':{line}' * bool(line)}", "Keep", fields, send).ask()
+    await Form(room, f"{path}:{line}" if line else path, "Keep", fields, send).ask()
 
 
 async def edit_comment(room: Room, scene: Scene, mission_id: str, old: Comment) -> None:
@@ -83,8 +83,8 @@ async def verdict(room: Room, scene: Scene) -> None:
     def preview(values: Values) -> Content:
         heading = f"With {counted(len(items), 'comment')}:" if items else "No comment is drafted."
         heading = (
-            "Its worker is sent this. " * bool(sends_back and values["verdict"] == "fix-then-merge") + heading
-        )
+            "Its worker is sent this. " if sends_back and values["verdict"] == "fix-then-merge" else ""
+        ) + heading
         return Content("\n").join([Content.styled(heading, MUTED), *(literal_line(str(it)) for it in items)])
 
     async def send(values: Values) -> None:

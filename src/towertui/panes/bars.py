@@ -32,7 +32,7 @@ class Header(Prose):
         base = literal_line(board.base) + Content.styled(f" {(board.base_tip or '')[:7]}", MUTED)
         if board.upstream and any(board.upstream[1:]):
             name, ahead, behind = board.upstream
-            base += literal_line(f" {f'↑{ahead}' * bool(ahead)}{f'↓{behind}' * bool(behind)} {name}", MUTED)
+            base += literal_line(f" ↑{ahead} ↓{behind} {name}", MUTED)
         mode = Content.styled(board.mode, "" if board.mode == "manual" else BUSY)
         tones = [str(row.stage.tone) for row in board.rows]
         needed = len(needs(board))
@@ -42,7 +42,8 @@ class Header(Prose):
             (tones.count("ready"), "ready", GOOD),
         )
         figures = [Content.styled(f"{count} {what}", look) for count, what, look in counts if count]
-        figures += [Content(f"${board.cost_usd:.2f}")] * bool(board.cost_usd)
+        if board.cost_usd:
+            figures.append(Content(f"${board.cost_usd:.2f}"))
         left = _DOT.join([literal_line(board.name, TITLE), base, mode])
         self.show(spread(left, _DOT.join(figures), self.size.width))
 

@@ -35,13 +35,14 @@ class FindingsPane(ReadingPane[Finding]):
 
     def entry(self, item: Finding, width: int) -> Entry[Finding]:
         left = Content.styled(f"{item.id} ", MUTED if item.settled else STRONG)
-        left += literal_line(item.title, MUTED * item.settled)
+        left += literal_line(item.title, MUTED if item.settled else "")
         right = Content.styled(
             f"{item.severity} {item.type}", MUTED if item.settled else _SEVERITIES[item.severity]
         )
         line = spread(left, right + Content.styled(f" {item.status:>7}", MUTED), width)
-        origin = f"By {item.author}{f', in {item.mission_id}' * bool(item.mission_id)}."
-        origin += f" Planned as {item.planned_as}." * bool(item.planned_as)
+        origin = f"By {item.author}, in {item.mission_id}." if item.mission_id else f"By {item.author}."
+        if item.planned_as:
+            origin += f" Planned as {item.planned_as}."
         more = f"{item.body}\n{origin}".strip()
         return Entry([line], item.id, item, lambda: [line, *paragraph(more, width, MUTED, 3)])
 

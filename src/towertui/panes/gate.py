@@ -66,8 +66,9 @@ class GatePane(Listing[Remedy]):
             yield from self._verdict(row, row.facts, width)
             yield from self._checks(row.facts, width)
         elif row.mission.finished:
-            after = [Remedy("tear its worktree down", "mission.teardown")] * bool(row.mission.worktree)
-            after += [Remedy("revert it", "gate.revert")] * bool(row.mission.merged_commit)
+            after = [Remedy("tear its worktree down", "mission.teardown")] if row.mission.worktree else []
+            if row.mission.merged_commit:
+                after.append(Remedy("revert it", "gate.revert"))
             landed = f" in {row.mission.merged_commit[:7]}" if row.mission.merged_commit else ""
             yield from self._point("✓", MUTED, row.mission.phase + landed, "", after, width)
         yield Entry(list(particulars(row, width)))
@@ -111,8 +112,10 @@ class GatePane(Listing[Remedy]):
         assert self._scene
         lines: list[tuple[Content, str, str | None]] = []
         for run in (run for run in self._scene.board.runs if facts.mission.id in run.missions):
-            company = f" with {' '.join(it for it in run.missions if it != facts.mission.id)}" * (
-                len(run.missions) > 1
+            company = (
+                f" with {' '.join(it for it in run.missions if it != facts.mission.id)}"
+                if len(run.missions) > 1
+                else ""
             )
             lines.append((literal_line(f"▸ {run.step} is running{company}", BUSY), run.step, run.log))
         for check in receipt.checks if (receipt := facts.failure or facts.receipt) else ():
@@ -121,8 +124,9 @@ class GatePane(Listing[Remedy]):
             lines.append((literal_line(f"{sign} {check.name}", look) + words, check.name, check.log))
         for line, name, log in lines:
             remedy = Remedy("read its log", "look.log", (name, log)) if log else None
-            rows = wrapped(line + Content.styled("  ⏎ log" * bool(log), MUTED), width)
+            rows = wrapped(line + Content.styled("  ⏎ log" if log else "", MUTED), width)
             yield Entry(rows, log and ("log", log), remedy)
         if facts.approved and facts.review:
             yield Entry([literal_line(f"✓ approved by {facts.review.reviewer}", GOOD)])
-        yield from [_GAP] * bool(lines or facts.approved)
+        if lines or facts.approved:
+            yield _GAP

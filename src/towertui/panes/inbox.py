@@ -44,7 +44,7 @@ class InboxPane(Listing["Message"]):
         if not (message := self.selected):
             return [Hint("look.next")]
         if message.awaits_answer:
-            always = [Hint("inbox.always", "always", "exclamation_mark")] * bool(message.prefix)
+            always = [Hint("inbox.always", "always", "exclamation_mark")] if message.prefix else []
             return [
                 Hint("inbox.allow", "allow", "a"),
                 *always,

@@ -4,7 +4,7 @@ from textual.content import Content
 
 from towercore.operations.session import Session
 from towercore.store.events import Event
-from towertui.panes.pane import Hint
+from towertui.panes.pane import Hint, room_of
 from towertui.panes.reading import ReadingPane
 from towertui.phrases import event_details
 from towertui.scene import Scene
@@ -42,7 +42,7 @@ class LogPane(ReadingPane[Event]):
             (item["type"], _LOOKS.get(item["type"].rpartition("-")[2], "")),
             literal_line(f" {item['actor']}", MUTED),
         )
-        line = head + literal_line(f" · {details[:300]}" * bool(details), MUTED)
+        line = head + literal_line(f" · {details[:300]}" if details else "", MUTED)
         if line.cell_length <= width:
             return Entry([line], item["seq"], item)
         return Entry([line], item["seq"], item, lambda: [head, *paragraph(details, width, MUTED, 13)])
@@ -51,3 +51,4 @@ class LogPane(ReadingPane[Event]):
         self._everything = not self._everything
         if self.scene:
             self.follow(self.scene)
+            room_of(self).offer_keys()

@@ -43,7 +43,7 @@ def particulars(row: Row, width: int) -> Iterator[Content]:
     if mission.tasks:
         yield Content.styled("Tasks", STRONG)
         for task in mission.tasks:
-            first, *rest = paragraph(f"{task.text}{f' ({task.reason})' * bool(task.reason)}", width - 4)
+            first, *rest = paragraph(f"{task.text} ({task.reason})" if task.reason else task.text, width - 4)
             yield Content.assemble("  ", _TICKS[task.status], " ", first)
             yield from (line.pad_left(4) for line in rest)
         yield Content()

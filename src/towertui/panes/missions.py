@@ -63,7 +63,7 @@ def mission_hints(scene: Scene) -> list[Hint]:
     row, ids = scene.row, []
     running = any(agent.running for agent in scene.agents)
     if row and row.mission.finished:
-        ids = ["mission.teardown"] * bool(row.mission.worktree)
+        ids = ["mission.teardown"] if row.mission.worktree else []
     elif row and running:
         ids = ["agent.message", "agent.interrupt"]
     elif row and row.mission.paused:
@@ -76,7 +76,8 @@ def mission_hints(scene: Scene) -> list[Hint]:
         ids = ["review.verdict", "review.start", "gate.test"]
     elif row:
         ids = ["review.rework" if row.ruling.blockers else "gate.merge", "review.verdict", "gate.test"]
-    ids += ["gate.land"] * (sum(it.stage.tone in ("ready", "untested") for it in scene.board.rows) > 1)
+    if sum(it.stage.tone in ("ready", "untested") for it in scene.board.rows) > 1:
+        ids.append("gate.land")
     return [*map(Hint, [*ids, "look.next", "plan.new", "plan.propose", "agent.mode"])]
 
 
@@ -155,12 +156,12 @@ class MissionsPane(Listing["Row"]):
 
     def _entry(self, row: Row, depth: int, width: int, columns: tuple[int, int]) -> Entry[Row]:
         mission, (sign, look) = row.mission, TONES[row.stage.tone]
-        branch = f"{'  ' * (min(depth, _DEEPEST) - 1)}└ " * bool(depth)
+        branch = f"{'  ' * (min(depth, _DEEPEST) - 1)}└ " if depth else ""
         left = Content.assemble(
             (f"{sign} ", look),
             (branch, MUTED),
             (f"{mission.id} ", MUTED if mission.finished else STRONG),
-            literal_line(mission.title, MUTED * mission.finished),
+            literal_line(mission.title, MUTED if mission.finished else ""),
         )
         parts = progress_of(row).split()
         while len(" ".join(parts)) > columns[1]:

@@ -76,8 +76,10 @@ def remedies(code: Code, facts: Facts) -> tuple[Remedy, ...]:
             Remedy(f"go to {it.id}", "look.mission", (it.id,)) for it in facts.waits_for if not it.closed
         )
         return (*going, *(Remedy(f"drop {it.id}", "mission.drop_dep", (it.id,)) for it in facts.waits_for))
-    if code in (Code.NOT_CLEAN, Code.REVIEW_NOT_APPROVED) and review and not review.covers(facts.tip):
-        return FIXED[Code.TIP_MOVED]  # the worker has answered it
+    if code in (Code.NOT_CLEAN, Code.REVIEW_NOT_APPROVED, Code.TIP_MOVED) and review:
+        ways = FIXED[code if review.covers(facts.tip) else Code.TIP_MOVED]  # else the worker has answered it
+        yours = review.by_operator and review.verdict != "merge"  # which no reviewer can replace
+        return tuple(way for way in ways if not (yours and way is _REVIEWER))
     if code is Code.TESTS_FAILED and mission.trial and mission.trial.base_failed:
         return (_OWN_SHELL, FIXED[code][1])
     return FIXED.get(code, ())

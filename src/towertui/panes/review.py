@@ -18,9 +18,8 @@ _VERDICTS = {"merge": ("✓", GOOD), "fix-then-merge": ("✗", BAD), "hold": ("�
 
 
 def item_lines(item: Item, width: int) -> list[Content]:
-    place = f" {item.path}{f':{item.line}' * bool(item.line)}" if item.path else ""
     first = Content.assemble(
-        "  ", (item.priority, BAD if item.priority == "p1" else WARNING), literal_line(place, MUTED)
+        "  ", (item.priority, BAD if item.priority == "p1" else WARNING), literal_line(item.place, MUTED)
     )
     return [first, *paragraph(item.text, width, indent=5)]
 
@@ -58,7 +57,9 @@ class ReviewPane(ReadingPane[Review | Draft]):
         current = bool(row and item.covers(row.mission.tip))
         sign, look = _VERDICTS[item.verdict]
         title = Content.styled(f"{sign} {item.verdict}", look) + literal_line(f" by {item.reviewer}")
-        notes = " · ".join(filter(None, ("stands" * stands, item.commit[:7], "older commit" * (not current))))
+        notes = " · ".join(
+            filter(None, ("stands" if stands else "", item.commit[:7], "older commit" if not current else ""))
+        )
         lines = [spread(title, Content.styled(notes, MUTED), width)]
         lines += paragraph(item.summary, width, indent=2) if item.summary else []
         return Entry(

@@ -38,7 +38,7 @@ class RosterPane(Listing["Seen"]):
         return Chosen(self.selected.mission_id, self.selected.name) if self.selected else None
 
     def show(self, board: Board) -> None:
-        self._board, self.absence = board, ("empty", "No agent has been started.")
+        self._board, self.absence = board, ("empty", "No agent is on a mission.")
         self.rebuild()
 
     def hints(self, scene: Scene) -> list[Hint]:
@@ -63,13 +63,13 @@ class RosterPane(Listing["Seen"]):
             doing = agent.activity if agent.running else agent.reason.partition("\n")[0]
             left = Content.assemble(
                 f"{agent.name:{names}} ",
-                literal_line(f"{agent.preset:{presets}} " * (width >= _ROOM_FOR_PRESETS), MUTED),
+                literal_line(f"{agent.preset:{presets}} " if width >= _ROOM_FOR_PRESETS else "", MUTED),
                 (f"{state:7} ", _LOOKS.get(state, WARNING)),
-                (f"{queued} queued " * bool(queued), WARNING),
+                (f"{queued} queued " if queued else "", WARNING),
                 literal_line(doing, MUTED),
             )
             line = spread(left, Content.styled(usage_of(agent), MUTED), width)
-            more = f"{agent.role} on {agent.preset}{f', pid {agent.pid}' * bool(agent.pid)}\n{agent.reason}"
+            more = f"{agent.role} on {agent.preset}\n{f'pid {agent.pid}' if agent.pid else agent.reason}"
             yield Entry([line], agent.name, agent, partial(_opened, line, more.strip(), width))
 
     def selection_moved(self) -> None:

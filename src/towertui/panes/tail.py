@@ -30,7 +30,7 @@ class TailPane(TailView):
         if self.check_log and not moved:
             return
         self.check_log = None
-        if agents := scene.board.agents if self._everyone else scene.agents[:1]:
+        if agents := scene.board.agents if self._everyone else scene.latest_to_speak:
             self._loader.forget()
             self._show_agents([agent.name for agent in agents])
         elif (row := scene.row) and row.mission.finished:  # its agents have left the roster
@@ -86,4 +86,4 @@ class TailPane(TailView):
         self._everyone, self.check_log = not (self._everyone or self.check_log), None
         if self._scene:
             self.follow(self._scene)
-            room_of(self).on_descendant_focus()
+            room_of(self).offer_keys()

@@ -87,8 +87,8 @@ class Listing(Pager, Generic[T]):
         self._lay_out()
         rows = self._selected_rows()
         if rows:
-            first = 0 if self._choices[0].key == key and rows[-1] < self.size.height else rows[0]
-            self._show_from(min(max(self._top, rows[-1] + 1 - self.size.height), first))
+            first = 0 if self._choices[0].key == key and rows[-1] < self._fitted_to.height else rows[0]
+            self._show_from(min(max(self._top, rows[-1] + 1 - self._fitted_to.height), first))
 
     def start_over(self) -> None:
         self.selected_key, self._entries, self._top = None, [], 0
@@ -102,17 +102,17 @@ class Listing(Pager, Generic[T]):
 
         self._lines = [(entry, line) for entry in self._entries for line in lines_of(entry)]
         if self.GROWS_IN_FRONT:  # it stays grown until it is left, so that it does not pump
-            crowded = self.has_class("-crowded") or len(self._lines) > self.size.height
+            crowded = self.has_class("-crowded") or len(self._lines) > self._fitted_to.height
             self.set_class(self.has_focus_within and crowded, "-crowded")
         self._show_from(self._top)
 
     def _show_from(self, top: int) -> None:
-        self._top = max(0, min(top, len(self._lines) - self.size.height))
+        self._top = max(0, min(top, len(self._lines) - self._fitted_to.height))
         self.redraw()
 
     @property
     def _visible(self) -> list[tuple[Entry[T], Content]]:
-        return self._lines[self._top : self._top + self.size.height]
+        return self._lines[self._top : self._top + self._fitted_to.height]
 
     def _selected_rows(self) -> list[int]:
         key = self.selected_key
@@ -122,16 +122,16 @@ class Listing(Pager, Generic[T]):
         return len(self._lines)
 
     def body(self, width: int) -> list[Strip]:
-        height, total = self.size.height, len(self._lines)
+        height, total = self._fitted_to.height, len(self._lines)
         thumb = range(self._top * height // total, (self._top + height - 1) * height // total + 1)
         strips = []
         for y, (entry, line) in enumerate(self._visible):
             chosen = entry.key is not None and entry.key == self.selected_key
             caret = Content.styled("▌", "pager--caret") if chosen and self.has_focus_within else Content()
-            edge = Content.styled("▐" * (total > height and y in thumb), "pager--thumb")
+            edge = Content.styled("▐" if total > height and y in thumb else "", "pager--thumb")
             cells = [Cell(caret, 1), Cell(self.matches_marked(line), width - 2), Cell(edge, 1)]
             look = "pager--cursor" if self.has_focus_within else "pager--chosen"
-            strips.append(self.painter.paint(cells, *[look] * chosen))
+            strips.append(self.painter.paint(cells, *([look] if chosen else [])))
         return strips
 
     def _move_to(self, entry: Entry[T]) -> None:
@@ -144,7 +144,7 @@ class Listing(Pager, Generic[T]):
         ahead = range(here[-1] + 1, len(self._lines)) if rows > 0 else range(here[0] - 1, -1, -1)
         target = next((n for n in ahead if self._lines[n][0].key is not None), None)
         if target is not None and (
-            target <= self._top + self.size.height if rows > 0 else target >= self._top - 1
+            target <= self._top + self._fitted_to.height if rows > 0 else target >= self._top - 1
         ):
             self._move_to(self._lines[target][0])
         else:

@@ -110,7 +110,8 @@ def _json_array(report: Path) -> Tally:
         if status in _SKIPPED or test.get("skipped") is True or test.get("skip") is True:
             continue
         outcomes = [test[key] is True for key in ("ok", "pass", "success") if key in test]
-        outcomes += [status in _PASSED] * bool(status)
+        if status:
+            outcomes.append(status in _PASSED)
         outcomes += [type(test["exitCode"]) is int and test["exitCode"] == 0] if "exitCode" in test else []
         tally.add(bool(outcomes) and all(outcomes), str(name))
     return tally

@@ -28,7 +28,9 @@ def call_rows(call: Entry, width: int, opened: bool) -> list[Row]:
     if output and not size:
         size = Content.styled(counted(output.count("\n") + 1, "line"), "text--muted")
     first_line, more_lines, _ = call["text"].strip().partition("\n")
-    title = Content.assemble(_MARKS.get(status, ""), literal_line(first_line[:500]), " …" * bool(more_lines))
+    title = Content.assemble(
+        _MARKS.get(status, ""), literal_line(first_line[:500]), " …" if more_lines else ""
+    )
     cut = bool(more_lines) or title.cell_length + size.cell_length + 4 > width
     rows = [fold_row(title, size, width, opened if output or edits or cut else None)]
 

@@ -56,6 +56,10 @@ def _inline(text: str) -> Content:
     for match in _INLINE.finditer(text):
         kind = str(match.lastgroup)
         inner = Content(match[kind]) if kind == "code" else _inline(match[kind])
-        parts += [text[end : match.start()], inner.stylize_before(f"tail--{kind}"), " " * (kind == "link")]
+        parts += [
+            text[end : match.start()],
+            inner.stylize_before(f"tail--{kind}"),
+            " " if kind == "link" else "",
+        ]
         end = match.end()
     return Content.assemble(*parts, text[end:])
