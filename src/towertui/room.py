@@ -108,6 +108,8 @@ class Room(Screen[None]):
         """So that no key has to wait for an import."""
         for module in _SOON_WANTED:
             await in_background(partial(importlib.import_module, module))
+        for pane in ("diff", "tail"):
+            await self.deck.prepare(pane)
 
     def disconnect(self) -> None:
         if self.feed:
@@ -139,9 +141,13 @@ class Room(Screen[None]):
     def choose(self, mission_id: str | None, agent_name: str | None = None) -> None:
         if self.scene and (mission_id, agent_name) != (self.scene.mission_id, self.scene.agent_name):
             self._set_scene(Scene(self.scene.board, mission_id, agent_name))
-            if self._look_soon:  # not for each mission that the cursor passes
-                self._look_soon.stop()
-            self._look_soon = self.set_timer(0.2, self.look_again)
+            self._look_once_settled()
+
+    def _look_once_settled(self) -> None:
+        """Not for each mission that the cursor passes, and not while a pane is being read."""
+        if self._look_soon:
+            self._look_soon.stop()
+        self._look_soon = self.set_timer(0.3, self.look_again)
 
     async def choose_new(self, mission_id: str) -> None:
         self._set_scene(Scene(await self.read_afresh(), mission_id))
@@ -213,7 +219,7 @@ class Room(Screen[None]):
     async def action_pane(self, name: str) -> None:
         await self.deck.open(name)
         if name in ("gate", "diff"):
-            self.look_again()
+            self._look_once_settled()
 
     def action_zoom(self) -> None:
         self.deck.toggle_class("-zoomed")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shlex
 import statistics
 import time
@@ -66,9 +67,7 @@ TOOLS = {
 
 def measure():
     small, large = map(_times, SIZES)
-    return [
-        (f"{what}: 200 files, 200,000", f"{ms(small[what])}, {ms(large[what])}", "none") for what in small
-    ]
+    return [(what, f"{ms(small[what])}, {ms(large[what])}", "") for what in small]
 
 
 def _times(files):
@@ -84,14 +83,8 @@ def _times(files):
                 elif line.startswith("rebase"):
                     repo.commit({f"moved{n}": ""})
                 words = shlex.split(line.format(n=n, m=f"M{n}"))
-                name = [
-                    it
-                    for it in line.split()
-                    if (it.islower() and it.isalpha()) or it in ("--help", "--json", "--manual")
-                ]
-                times[f"`tower {' '.join(name).removesuffix(' bot')}`"].append(
-                    timed([TOWER, *words], repo.path)
-                )
+                name = re.match(r"[a-z-]+( [a-z]+\b| --json| --manual)?", line.replace(" {m}", ""))[0]
+                times[f"`tower {name}`"].append(timed([TOWER, *words], repo.path))
         repo.ready("last/**", {"last/a.py": "A = 1\n"})
         asyncio.run(_call_tools(repo, times))
         for _ in range(ROUNDS):

@@ -125,7 +125,7 @@ class Terminal:
         since = since or time.perf_counter()
         while not condition():
             assert time.perf_counter() - since < 60, self.screen()
-            time.sleep(0.001)
+            time.sleep(0.002)
         return time.perf_counter() - since
 
     def seconds_to_show(self, text, since=None):

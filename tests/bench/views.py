@@ -1,95 +1,72 @@
-"""How fast the diff and the tail are, in a 110x46 pane. Run it as a script, or call `measure`."""
+"""How fast the diff and the tail are. Each is timed from the key, in a control room that is new."""
 
 import asyncio
+import gc
 import json
-import statistics
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import psutil
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from scratch_repository import ScratchRepository
+from rig import TOWER, Terminal, median_of, ms, sealed_repo, show
 from view_host import hosted
 
-from towercore.git.changes import line_counts
 from towercore.model.limits import MIB
 from towercore.store.transcripts import TranscriptWriter
-from towertui.widgets.diff import Diff, DiffView
 from towertui.widgets.tail import TailView
 
 PANE = (110, 46)
-RUNS = 5
 BURSTS, BURST_LINES = 100, 5000
 
 
-def measure() -> list[tuple[str, str, str]]:
-    """Rows of what was measured, the figure, and its target."""
-    with tempfile.TemporaryDirectory() as folder:
-        return asyncio.run(_measure(Path(folder)))
+def measure():
+    with sealed_repo(200) as repo:
+        rate, growth = asyncio.run(_flood(repo.out / "flood.jsonl"))
+        code = "".join(f"total_{n} = price({n}) * 2  # before\n" for n in range(25_000))
+        repo.commit({"big.py": code})
+        repo.agent("bot", "true")
+        repo.ok("spawn", repo.plan("big.py"), "--agent", "bot", "--wait")
+        repo.commit(
+            {"big.py": code.replace("before", "after")}, cwd=repo.ok("status", "M1")["mission"]["worktree"]
+        )
+        repo.ready("src", {f"src/p{n // 50}/m{n}.py": f"value_{n} = {n}\n" * 10 for n in range(5000)})
+        _vast_transcript(repo.state / "transcripts/worker-m1.jsonl")
+        return [
+            ("Show a 50,000-line diff", _time_to_show(repo, "g", "5", "total_9"), "250 ms"),
+            ("Show a 5,000-file diff", _time_to_show(repo, "G", "5", "value_1"), "250 ms"),
+            ("Open a 200 MB transcript at its end", _time_to_show(repo, "g", "7", "the last word"), "250 ms"),
+            ("Lines that the tail takes", f"{rate:,.0f} a second", "50,000"),
+            (f"The tail's memory over {BURSTS * BURST_LINES:,} lines", f"{growth / MIB:.0f} MiB", "bounded"),
+        ]
 
 
-async def _measure(folder):
-    # The tail goes first, so that it cannot hide its memory in what the diffs have freed.
-    rate, growth = await _flood(folder / "flood.jsonl")
-    vast = _vast_transcript(folder / "vast.jsonl")
-    opening = await _time_to_show(
-        TailView, lambda view: view.follow_transcripts([("worker-m1", vast)]), "the last word"
-    )
+def _time_to_show(repo, move, key, text):
+    def once():
+        with Terminal([TOWER], repo.path) as terminal:
+            terminal.seconds_to_show("ready")
+            terminal.press(move)
+            time.sleep(2)
+            terminal.press(key)
+            return terminal.seconds_to_show(text)
 
-    repository = ScratchRepository(folder)
-    code = "".join(f"total_{n} = price({n}) * 2  # before\n" for n in range(25_000))
-    repository.commit({"big.py": code})
-    long = _diff(repository, {"big.py": code.replace("before", "after")})
-    wide = _diff(repository, {f"src/p{n // 50}/m{n}.py": f"value_{n} = {n}\n" * 10 for n in range(5000)})
-    return [
-        (
-            "Show a 50,000-line diff",
-            await _time_to_show(DiffView, lambda v: v.show(long), "total_9"),
-            "250 ms",
-        ),
-        (
-            "Show a 5,000-file diff",
-            await _time_to_show(DiffView, lambda v: v.show(wide), "value_1"),
-            "250 ms",
-        ),
-        ("Lines that the tail takes", f"{rate:,.0f} a second", "50,000 a second"),
-        ("Open a 200 MB transcript", opening, "250 ms"),
-        (f"The tail's memory over {BURSTS * BURST_LINES:,} lines", f"{growth / MIB:.0f} MiB", "bounded"),
-    ]
-
-
-async def _time_to_show(kind, give, text):
-    """The first run pays for the lazy imports."""
-    times = []
-    for _ in range(RUNS):
-        async with hosted(kind(), PANE) as operator:
-            started = time.perf_counter()
-            give(operator.view)
-            await operator.sees(text)
-            times.append(1000 * (time.perf_counter() - started))
-            await operator.rests()
-    return f"{statistics.median(times):.0f} ms ({times[0]:.0f} ms the first time)"
+    return ms(median_of(5, once))
 
 
 async def _flood(path):
-    """Each line is written, read and parsed: a burst is too small for the tail to skip any of it."""
+    """Each line is read and parsed: a burst is too small to skip. Writing is not timed."""
+    gc.set_threshold(100_000)  # as the program does
     writer, process = TranscriptWriter(path), psutil.Process()
     async with hosted(TailView(), PANE) as operator:
         operator.view.follow_transcripts([("worker-m1", path)])
         await operator.rests()
         before = peak = process.memory_info().rss
-        started = time.perf_counter()
+        seconds = 0
         for burst in range(BURSTS):
             for line in range(BURST_LINES):
                 writer.write({"kind": "output", "text": f"\x1b[32mok\x1b[0m test_case_{burst}_{line} passed"})
+            started = time.perf_counter()
             operator.view.grew()
             await operator.sees(f"test_case_{burst}_{BURST_LINES - 1} ")
+            seconds += time.perf_counter() - started
             peak = max(peak, process.memory_info().rss)
-        seconds = time.perf_counter() - started
     writer.close()
     return BURSTS * BURST_LINES / seconds, peak - before
 
@@ -100,15 +77,7 @@ def _vast_transcript(path):
         for _ in range(200):
             file.write(line * (MIB // len(line)))
         file.write(json.dumps({"at": 2.0, "kind": "text", "text": "the last word"}) + "\n")
-    return path
-
-
-def _diff(repository, files):
-    tip = repository.commit(files)
-    counts = line_counts(repository.git, "HEAD~", tip)
-    return Diff(repository.git, "M1", tip, "All changes", repository.changes(), counts=counts)
 
 
 if __name__ == "__main__":
-    for what, measured, target in measure():
-        print(f"{what:<40}{measured:<36}target: {target}")
+    show(measure())

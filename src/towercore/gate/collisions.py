@@ -2,20 +2,15 @@
 
 import os
 from collections.abc import Collection
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+from functools import cache, cached_property
 
 from towercore.git.checkout import Checkout
 
 
 def _folders_of(path: str) -> list[str]:
-    return [str(parent) for parent in PurePosixPath(path).parents][:-1]
-
-
-def _files_in_the_way(root: Path, path: str) -> list[str]:
-    """Files or links that stand where the path needs a folder."""
-    places = ((folder, root / folder) for folder in _folders_of(path))
-    return [folder for folder, place in places if place.is_symlink() or place.is_file()]
+    """The innermost first."""
+    parts = path.rstrip("/").split("/")
+    return ["/".join(parts[:depth]) for depth in range(len(parts) - 1, 0, -1)]
 
 
 class Lookout:
@@ -23,13 +18,14 @@ class Lookout:
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout, self._asked = checkout, False
+        self._is_no_folder = cache(lambda name: (it := checkout.path / name).is_symlink() or it.is_file())
 
     def collisions(self, paths: Collection[str]) -> list[str]:
         if not paths:
             return []
         root = self._checkout.path
         # Git refuses a pathspec that leads through a link, so such a path is asked about by the link.
-        near = {(_files_in_the_way(root, path) or [path])[-1] for path in paths}
+        near = {(self._files_in_the_way(path) or [path])[-1] for path in paths}
         dirty, self._asked = self._all_dirty if self._asked else self._dirty(near), True
         changed = set(paths)
         found = {name for name in dirty if changed & {name.rstrip("/"), *_folders_of(name)}}
@@ -37,8 +33,12 @@ class Lookout:
             folders = _folders_of(path)
             found |= dirty.intersection(folders)
             if any(f"{folder}/" in dirty for folder in folders):  # ignored whole, so Git did not look inside
-                found.update([path] if os.path.lexists(root / path) else _files_in_the_way(root, path))
+                found.update([path] if os.path.lexists(root / path) else self._files_in_the_way(path))
         return sorted(found)
+
+    def _files_in_the_way(self, path: str) -> list[str]:
+        """Files or links that stand where the path needs a folder."""
+        return [folder for folder in _folders_of(path) if self._is_no_folder(folder)]
 
     @cached_property
     def _all_dirty(self) -> set[str]:

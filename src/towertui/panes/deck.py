@@ -37,11 +37,15 @@ def pane_class(name: str) -> Any:
 
 class Tabs(Widget):
     front = "gate"
+    _titled_for: tuple[str, bool] | None = None
 
     def on_resize(self) -> None:
-        labels = []
+        roomy = self.outer_size.width >= _ROOM_FOR_EVERY_NAME
+        if self._titled_for == (self.front, roomy):
+            return
+        self._titled_for, labels = (self.front, roomy), []
         for number, name in enumerate(_TABS, PANES.index(_TABS[0]) + 1):
-            named = name == self.front or self.size.width >= _ROOM_FOR_EVERY_NAME
+            named = name == self.front or roomy
             text = f"{number} {name.capitalize()}" if named else str(number)
             label = (
                 Content.styled(f" {text} ", "bold reverse") if name == self.front else Content(f" {text} ")
@@ -70,12 +74,17 @@ class Deck(Widget):
     def focused_name(self) -> str:
         return next((name for name, pane in self.panes.items() if pane.has_focus_within), "missions")
 
-    async def open(self, name: str, *, focus: bool = True) -> Any:
+    async def prepare(self, name: str) -> None:
         if name not in self.panes:
-            self.panes[name] = pane_class(name)(self._errands)
-            await self._tabs.mount(self.panes[name])
+            self.panes[name] = pane = pane_class(name)(self._errands)
+            pane.display = False
+            await self._tabs.mount(pane)
+
+    async def open(self, name: str, *, focus: bool = True) -> Any:
+        await self.prepare(name)
         if name in _TABS:
             self._tabs.front = name
+            self._tabs.on_resize()
             for other in self._tabs.children:
                 other.display = other is self.panes[name]
             if self._scene:
@@ -83,7 +92,7 @@ class Deck(Widget):
         if focus:
             self._lean_towards(name)
             self.screen.set_focus(self.panes[name], scroll_visible=False)
-        self._tabs.on_resize()
+        self._tabs.call_after_refresh(self._tabs.on_resize)
         return self.panes[name]
 
     async def back(self) -> None:
@@ -94,17 +103,18 @@ class Deck(Widget):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         self._lean_towards(name := self.focused_name)
-        self._tabs.on_resize()
+        self._tabs.call_after_refresh(self._tabs.on_resize)
         if name not in _TABS and event.widget is self.panes[name]:
             self.panes[name].selection_moved()
 
     def _lean_towards(self, name: str) -> None:
-        # On the parts and not on the deck, so that only they are styled again.
-        for other, pane in self.panes.items():
-            if other not in _TABS:
-                pane.set_class(other == name, "-front")
-        self._tabs.set_class(name in _TABS, "-front")
-        self.query_one("#overview").set_class(name not in _TABS, "-front")
+        overview, on_a_tab = self.query_one("#overview"), name in _TABS
+        in_front = {self._tabs, self.panes[name]} if on_a_tab else {overview, self.panes[name]}
+        for part in (self.missions, self.roster, self.inbox, overview, self._tabs):
+            if part.has_class("-front") != (part in in_front):
+                # No rule reaches from here to a descendant, and styling those again takes 20 ms.
+                part.set_class(part in in_front, "-front", update=False)
+                self.app.stylesheet.update_nodes([part])
         self._came_from = self._came_from if name in _TABS else name
 
     def show(self, board: Board, before: Scene | None) -> Scene:

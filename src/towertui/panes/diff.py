@@ -16,6 +16,9 @@ from towertui.panes.pane import Hint, Loader
 from towertui.scene import Scene
 from towertui.widgets.diff import Commit, Diff, DiffView, Remark
 
+_WORTH_COUNTING = range(20, 500)
+"""Fewer files are all read at once anyway, and counting more would keep the first of them waiting."""
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -64,7 +67,7 @@ def read_diff(mission: Mission, choice: Choice, dirty: bool, session: Session) -
         label=f"{mission.id} {'since the last review' if since_review else f'at {span.new[:7]}'}",
         changes=committed,
         uncommitted=uncommitted,
-        counts=changes.line_counts(git, span.old, span.new) if len(committed) <= 500 else {},
+        counts=changes.line_counts(git, span.old, span.new) if len(committed) in _WORTH_COUNTING else {},
         out_of_scope=frozenset(project.scope(mission.scope).strays(paths)),
         viewed=(session.store.drafts.get(mission.id) or Draft(mission_id=mission.id)).viewed,
         remarks=remarks_on(session, mission.id, span.new),

@@ -1,5 +1,6 @@
 """Shows a diff: reads the files near the cursor, and keeps the cursor's place as they arrive or change."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -194,11 +195,19 @@ class DiffBody(Pager):
             self.seek(self._search)
         return True
 
+    async def _painted(self) -> None:
+        """Colouring would take the interpreter from the frame that shows the text."""
+        painted = asyncio.Event()
+        if self.call_after_refresh(painted.set):
+            await painted.wait()
+
     async def _colour(self) -> bool:
         for spot in self.viewport.spots() if self.document else ():
             if self.document and (file := self.document.file(spot.section)):
                 chunks = {chunk_of(line) for line in lines_of(self.document.row(spot)) if line.sign != "\\"}
                 for chunk in chunks - file.colours.keys():
+                    await self._painted()
+                    await in_background(file.find_twins)
                     file.colours[chunk] = await in_background(partial(colour_chunk, file, chunk))
                     self.redraw()
                     return True

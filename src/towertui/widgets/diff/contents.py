@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import chain
 
 from textual.content import Span
 
 from towercore.git.changes import Change
 from towercore.git.diffs import FileDiff, file_diffs
+from towercore.git.hunks import Line
 from towercore.git.run import Git
 from towercore.model.limits import MIB
 from towertui.widgets.literal import literal_text
@@ -28,16 +30,20 @@ def shown(text: str) -> str:
 class LoadedFile:
     def __init__(self, diff: FileDiff) -> None:
         self.diff = diff
-        lines = [line for hunk in diff.hunks for line in hunk.lines]
-        self.cut_lines = sum(len(line.text) > LINE_CHARACTERS for line in lines)
-        self.digits = len(str(max((max(line.old, line.new) for line in lines), default=0)))
+        lines = list(chain.from_iterable(hunk.lines for hunk in diff.hunks))
+        self.cut_lines = len([line for line in lines if len(line.text) > LINE_CHARACTERS])
+        self.digits = len(str(max(side.count(b"\n") + 1 for side in (diff.versions.old, diff.versions.new))))
         self.weight = 2 * (len(diff.versions.old) + len(diff.versions.new)) + _LINE_OVERHEAD * (
             len(lines) + 1
         )
         self.colours: dict[tuple[bool, int], list[list[Span]]] = {}
         """Syntax colours for each line, by side and chunk."""
-        replaces = diff.added and diff.removed
-        self.twins = twins([pair for pairs in self.pairs for pair in pairs]) if replaces else {}
+        self.twins: dict[Line, Line] = {}
+        """Like the colours, these come a moment after the text."""
+
+    def find_twins(self) -> None:
+        if self.diff.added and self.diff.removed and not self.colours:
+            self.twins = twins([pair for pairs in self.pairs for pair in pairs])
 
     @cached_property
     def pairs(self) -> list[list[Pair]]:
