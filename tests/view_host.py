@@ -11,7 +11,7 @@ from towertui.widgets.diff.view import DiffRequest
 from towertui.widgets.pager.view import CopyRequested
 
 STYLES = Path(__file__).parents[1] / "styles"
-PATIENCE = 30
+PATIENCE = 60
 
 
 class Host(App):

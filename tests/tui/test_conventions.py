@@ -237,3 +237,14 @@ async def test_a_key_straight_after_a_move_acts_on_the_mission_moved_to(repo):
         for key in "jjd":
             operator.app.post_message(events.Key(key, key))
         await operator.sees("Abandon M3?")
+
+
+async def test_a_mission_that_lands_under_the_cursor_keeps_its_place_until_the_cursor_leaves(repo):
+    first = repo.ready(title="First")
+    repo.plan("docs", title="Second")
+    async with control_room(repo.path) as operator:
+        repo.ok("merge", first)
+        await operator.sees_row("▌", "M1 First", "merged")
+        assert operator.y_of("M1 First") < operator.y_of("M2 Second")
+        await operator.presses("j")
+        await operator.no_longer_sees("M1 First")

@@ -15,7 +15,7 @@ async def test_the_demo_plays_through_to_the_last_landing_and_cleans_up(blank, m
             await operator.confirms("M", "Merge M1")
             await operator.sees("conflict: CHANGELOG.md")
 
-            await operator.presses("g", "w")
+            await operator.presses("j", "g", "w")
             await operator.sees_row("M2 Allergen labels", "ready")
             await operator.presses("j")
             await operator.opens("m", "Message to worker-m3")

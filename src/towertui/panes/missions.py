@@ -135,12 +135,12 @@ class MissionsPane(Listing["Row"]):
             yield Entry(
                 [spread(Content.styled(text, WARNING), Content.styled("⏎ opens", MUTED), width)], _PROPOSAL
             )
-        unfinished = [row for row in board.rows if not row.mission.finished]
         finished = [row for row in board.rows if row.mission.finished]
-        # One that finishes under the cursor stays until the cursor leaves it.
-        shown = [
-            row for row in finished if self._unfolded or self.pattern or row.mission.id == self.selected_key
-        ]
+        shown = finished if self._unfolded or self.pattern else []
+        # One that finishes under the cursor keeps its place until the cursor leaves it.
+        lingering = None if shown else self.selected_key
+        unfinished = [row for row in board.rows if not row.mission.finished or row.mission.id == lingering]
+        unfinished.sort(key=lambda row: row.mission.number)
         columns = self._columns([*unfinished, *shown], width)
         yield from (self._entry(row, depth, width, columns) for row, depth in in_dependency_order(unfinished))
         if finished:

@@ -72,6 +72,7 @@ class Listing(Pager, Generic[T]):
         """With `keep_gone`, an entry that vanishes from under the cursor leaves a trace, so that the
         next key cannot fall on its neighbour."""
         before = self._choices
+        in_sight = any(entry.key == self.selected_key for entry, _ in self._visible)
         place = next((n for n, it in enumerate(before) if it.key == self.selected_key), 0)
         self._entries = [it for it in self.entries(max(12, self._fitted_to.width - 2)) if self._matches(it)]
         if not any(it.key == self.selected_key for it in self._choices):
@@ -81,6 +82,8 @@ class Listing(Pager, Generic[T]):
             elif choices := self._choices:
                 self.selected_key = choices[min(place, len(choices) - 1)].key
         self._lay_out()
+        if in_sight and all(entry.key != self.selected_key for entry, _ in self._visible):
+            self.select(self.selected_key)
 
     def select(self, key: Hashable) -> None:
         self.selected_key = key
