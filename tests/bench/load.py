@@ -92,8 +92,9 @@ class Operator:
         active = {it.id for it in self.project.store.missions.live() if it.phase == "active"}
         mailed = {message.to for message in self.project.store.messages.live() if message.wakes}
         for agent in self.project.roster():
-            if agent.mission_id in active and not agent.running and agent.name not in mailed:
+            if agent.state == "lost" and agent.crashes >= 5:  # the autopilot has given it up
                 self.repo.tower("adopt")
+            if agent.mission_id in active and not agent.running and agent.name not in mailed:
                 self.repo.tower("send", agent.name, "Go on.")
 
     def disturb(self):

@@ -4,9 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -109,9 +107,6 @@ def _admin_dirs(project: Project, path: Path) -> list[Path]:
 def delete_folder(path: Path) -> None:
     if path.is_symlink():
         path.unlink()
-    if path.is_dir():  # each deletion waits for the disk, so several at once are quicker
-        with suppress(OSError), ThreadPoolExecutor(8) as pool:
-            pool.map(partial(shutil.rmtree, ignore_errors=True), list(path.iterdir()))
     shutil.rmtree(path, ignore_errors=True)
     if path.exists():
         make_writable(path)
