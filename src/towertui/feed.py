@@ -151,7 +151,7 @@ class Feed:
         with suppress(TowerError):  # the user's config may be in a folder that was not there to watch
             if self._project.settings() is not board.settings and not board.problem:
                 return True
-        quiet_since = time.time() - board.stale_after
+        quiet_since = time.time() - board.settings.spawn.stale_after if board.settings else 0
         talking = (it for it in board.agents if it.state is AgentState.WORKING and not it.silent)
         return not all(map(is_held, held)) or any(
             it.active_at and it.active_at < quiet_since for it in talking
@@ -161,11 +161,9 @@ class Feed:
         with self._reading:
             if not (board := self._board):
                 return
-            if any(agent.silent for agent in board.agents if agent.name in names):
+            speakers = [agent for agent in board.agents if agent.name in names]
+            if any(agent.silent for agent in speakers):
                 self.look()
-            agents = [
-                roster.seen(self._project, it, board.stale_after) if it.name in names else it
-                for it in board.agents
-            ]
-            self._board = replace(board, agents=tuple(agents))
+            fresh = {it.name: it for it in roster.seen(self._project, speakers)}
+            self._board = replace(board, agents=tuple(fresh.get(it.name, it) for it in board.agents))
             self._publish(self._board)

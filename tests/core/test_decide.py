@@ -21,7 +21,7 @@ from towercore.operations.stages import NEEDS_YOU
 NOW = 1000.0
 SETTINGS = Settings.parse({"spawn": {"max_live_workers": 2}, "review": {"max_rounds": 2}})
 SUITE = Suite((Check(name="unit", command="true"),), SETTINGS.worktrees)
-CLEAN = Prospect(1, False, "base", False, Merged("tree"), ("a",), frozenset(), True)
+CLEAN = Prospect(("tip",), False, "base", False, Merged("tree"), ("a",), True)
 CONFLICTING = replace(CLEAN, merged=Merged("tree", ("a",)))
 TESTABLE = frozenset({"unit"})
 

@@ -47,10 +47,9 @@ class Pilot:
 
     def fly(self) -> Board:
         pool = ThreadPoolExecutor(16)
-        while True:
-            board = self._round(pool)
-            if board:
-                return board
+        while not (board := self._round(pool)):
+            pass
+        return board
 
     def _round(self, pool: ThreadPoolExecutor) -> Board | None:
         """The last board, once there is nothing to do or to wait for."""
@@ -59,7 +58,8 @@ class Pilot:
         pulse, busy = project.store.pulse(), self._busy()
         # Events first: one that counts as seen must be on the board.
         events = project.store.events.read(after=self.seen)
-        board = self._reader.read()
+        # There is nothing to decide about a mission while an agent is at work on it.
+        board = self._reader.read(leave_out=set(busy.values()))
         self._forget_what_may_work_now(board, events)
         self._announce_mail(board)
         now, skipped = time.time(), self._done | self._overtaken
@@ -80,9 +80,10 @@ class Pilot:
             start_what_is_due(project)  # whoever should have may have died
         return None
 
-    def _busy(self) -> set[str]:
+    def _busy(self) -> dict[str, str | None]:
+        """Agents by name, each with its mission."""
         project = self._session.project
-        return {agent.name for agent in project.roster() if roster.is_busy(project, agent)}
+        return {agent.name: agent.mission_id for agent in project.roster() if roster.is_busy(project, agent)}
 
     def _collect(self) -> None:
         for future in [future for future in self._underway if future.done()]:

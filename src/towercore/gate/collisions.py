@@ -16,8 +16,9 @@ def _folders_of(path: str) -> list[str]:
 class Lookout:
     """One look at a checkout. Git is asked narrowly the first time, and after that once, about everything."""
 
-    def __init__(self, checkout: Checkout) -> None:
-        self._checkout, self._asked = checkout, False
+    def __init__(self, checkout: Checkout, *, many: bool = False) -> None:
+        """With `many` questions to come, the narrow one is left out."""
+        self._checkout, self._asked = checkout, many
         self._is_no_folder = cache(lambda name: (it := checkout.path / name).is_symlink() or it.is_file())
 
     def collisions(self, paths: Collection[str]) -> list[str]:

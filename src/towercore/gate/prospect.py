@@ -11,7 +11,8 @@ from towercore.git.run import OURS, Git
 
 @dataclass(frozen=True)
 class Prospect:
-    ahead: int
+    commits: tuple[str, ...]
+    """The mission's own, from its tip back."""
     behind: bool
     since: str | None
     """The commit from which the mission's own changes are counted. None if the histories are unrelated."""
@@ -19,31 +20,41 @@ class Prospect:
     merged: Merged
     paths: tuple[str, ...]
     """What the merge would change."""
-    touched: frozenset[str]
-    """What any of its commits changed, even if a later one undid it."""
     has_own_change: bool
+
+    @property
+    def ahead(self) -> int:
+        return len(self.commits)
 
 
 @lru_cache(maxsize=512)
 def foresee(checkout: Path, onto: str, tip: str, fork: str) -> Prospect:
     git = Git(checkout, OURS)
-    common = refs.merge_base(git, onto, tip)
+    own, footing = refs.commits_beyond(git, tip, onto)
+    common = fork if footing == [fork] else refs.merge_base(git, onto, tip)
     rewritten = common != fork and not refs.contains(git, onto, fork) and refs.contains(git, tip, fork)
     since = fork if rewritten else common
     if not since:
+        unrelated = Merged("", ("(it shares no history with the base)",))
         return Prospect(
-            1, True, None, False, Merged("", ("(it shares no history with the base)",)), (), frozenset(), True
+            (tip,), behind=True, since=None, rewritten=False, merged=unrelated, paths=(), has_own_change=True
         )
-    ahead = int(git("rev-list", "--count", tip, "--not", onto, since, "--").text)
+    if rewritten:
+        own, _ = refs.commits_beyond(git, tip, onto, fork)
     merged = merge_trees(git, onto, tip, fork if rewritten else None)
     paths = changes.changed_paths(git, onto, merged.tree)
     return Prospect(
-        ahead=ahead,
+        commits=tuple(own),
         behind=common != onto,
         since=since,
         rewritten=rewritten,
         merged=merged,
         paths=paths,
-        touched=frozenset(changes.paths_touched(git, tip, onto, since) if ahead > 1 else ()),
         has_own_change=bool(paths or merged.conflicts or changes.changed_paths(git, since, tip)),
     )
+
+
+@lru_cache(maxsize=512)
+def touched(checkout: Path, commits: tuple[str, ...]) -> frozenset[str]:
+    """What any of the commits changed, even if a later one undid it."""
+    return frozenset(changes.paths_touched(Git(checkout, OURS), commits))

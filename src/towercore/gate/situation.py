@@ -8,7 +8,7 @@ from towercore.gate.checks import receipts
 from towercore.gate.checks.suite import Suite
 from towercore.gate.collisions import Lookout
 from towercore.gate.facts import Facts
-from towercore.gate.prospect import Prospect, foresee
+from towercore.gate.prospect import Prospect, foresee, touched
 from towercore.git import changes, refs, repository
 from towercore.git.checkout import Checkout
 from towercore.model.mission import Mission, Status
@@ -28,6 +28,7 @@ class Situation:
         """`seen` lets a watcher reuse its last look at the operator's files."""
         self.project = project
         self._seen = {} if seen is None else seen
+        self._completed = sum(mission.phase is Status.COMPLETED for mission in missions)
         self.settings = project.settings()
         self.base = project.store.base
         self.roster = project.roster()
@@ -108,7 +109,7 @@ class Situation:
             already_in_base=prospect is not None and self._work_is_there(mission, prospect),
             stale=self.settings.gates.require_fresh_base and self._is_behind(tip),
             strays=scope.strays(paths),
-            past_strays=scope.strays(sorted(prospect.touched.difference(paths))) if prospect else (),
+            past_strays=scope.strays(self._undone(prospect)) if prospect and completed else (),
             base_busy=self.base_busy,
             base_collisions=self._collisions(paths) if completed else (),
             needed_checks=needed,
@@ -129,12 +130,18 @@ class Situation:
             return True
         return tip != mission.fork and refs.was_committed_on(self.project.git, mission.branch or "", tip)
 
+    def _undone(self, prospect: Prospect) -> list[str]:
+        """Paths that one commit changed and a later one put back."""
+        if prospect.ahead < 2:
+            return []
+        return sorted(touched(self.project.common_dir, prospect.commits).difference(prospect.paths))
+
     def _is_behind(self, tip: str | None) -> bool:
         return tip is not None and not refs.contains(self.project.git, tip, self.base_tip)
 
     @cached_property
     def _lookouts(self) -> list[Lookout]:
-        return [*map(Lookout, self.base_checkouts)]
+        return [Lookout(it, many=self._completed > 1 and not self._seen) for it in self.base_checkouts]
 
     def _collisions(self, paths: tuple[str, ...]) -> tuple[str, ...]:
         if paths not in self._seen:

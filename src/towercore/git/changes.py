@@ -1,5 +1,6 @@
 """What differs between two trees, read so that no setting can hide a path."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from towercore.git.run import Git
@@ -54,11 +55,11 @@ def line_counts(git: Git, old: str, new: str) -> dict[str, tuple[int, int]]:
     return counts
 
 
-def paths_touched(git: Git, tip: str, *bases: str) -> set[str]:
-    """Every path that a commit on the way from `bases` to `tip` changed."""
-    commits = git("rev-list", tip, "--not", *bases, "--").output
+def paths_touched(git: Git, commits: Sequence[str]) -> set[str]:
+    """Every path that one of the commits changed."""
     options = ("--stdin", "--no-commit-id", "--no-renames", "--name-only")
-    return set(git("diff-tree", *_UNHIDDEN, *options, stdin=commits).fields)
+    listed = "".join(f"{commit}\n" for commit in commits).encode()
+    return set(git("diff-tree", *_UNHIDDEN, *options, stdin=listed).fields)
 
 
 def tracked_files(git: Git, commit: str) -> list[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import compress
 from pathlib import Path
 
-from towercore.git import changes, refs
+from towercore.git import changes, refs, repository
 from towercore.git.run import Git
 
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
@@ -50,7 +50,7 @@ class Checkout:
 
     @cached_property
     def git_dir(self) -> Path:
-        return Path(self.git("rev-parse", "--absolute-git-dir").text)
+        return repository.git_dir_of(self.path)
 
     def standing(self) -> Standing:
         return self._status("--ignore-submodules=none")

@@ -50,6 +50,12 @@ def merge_base(git: Git, one: str, other: str) -> str | None:
     return git.attempt("merge-base", one, other).text or None
 
 
+def commits_beyond(git: Git, tip: str, *bases: str) -> tuple[list[str], list[str]]:
+    """The commits that only `tip` has, and those of the bases' that they stand on."""
+    listed = git("rev-list", "--boundary", tip, "--not", *bases, "--").text.split()
+    return [it for it in listed if it[0] != "-"], [it[1:] for it in listed if it[0] == "-"]
+
+
 def divergence(git: Git, one: str, other: str) -> tuple[int, int]:
     """How many commits only `one` has, and how many only `other`."""
     left, right = git("rev-list", "--left-right", "--count", f"{one}...{other}", "--").text.split()

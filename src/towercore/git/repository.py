@@ -41,16 +41,23 @@ def worktrees(git: Git) -> list[Worktree]:
     return found
 
 
-def admin_dir(common: Path, worktree: Path) -> Path | None:
-    """A linked worktree's own Git directory, if the worktree is this repository's."""
+def _follow(link: Path) -> Path:
+    """Where one of Git's one-line pointer files leads."""
+    return (link.parent / os.fsdecode(link.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")).resolve()
+
+
+def git_dir_of(worktree: Path) -> Path:
+    return entry if (entry := worktree / ".git").is_dir() else _follow(entry)
+
+
+def is_linked(common: Path, worktree: Path) -> bool:
+    """Whether the folder is a linked worktree of this repository."""
     try:
-        link = os.fsdecode((worktree / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\n")
-        admin = (worktree / link).resolve()
-        back = admin / os.fsdecode((admin / "gitdir").read_bytes()).rstrip("\n")
-        ours = admin.parent.samefile(common / "worktrees") and back.samefile(worktree / ".git")
+        admin = git_dir_of(worktree)
+        mutual = _follow(admin / "gitdir").samefile(worktree / ".git")
+        return mutual and admin.parent.samefile(common / "worktrees") and (admin / "HEAD").exists()
     except OSError:
-        return None
-    return admin if ours and (admin / "HEAD").exists() else None
+        return False
 
 
 def detached_work_on(common: Path, branch: str) -> str | None:

@@ -5,15 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from towercore.config.settings import Settings
 from towercore.gate import rules
 from towercore.gate.checks import runs
 from towercore.gate.facts import Facts
+from towercore.gate.prospect import Prospect
 from towercore.gate.rules import Ruling
 from towercore.gate.situation import Collisions, Situation
 from towercore.git import changes, refs
-from towercore.git.run import Git
+from towercore.git.run import OURS, Git
 from towercore.model.agent import Mode
 from towercore.model.errors import TowerError
 from towercore.model.job import Job
@@ -38,7 +40,7 @@ class Row:
     mission: Mission
     stage: Stage
     facts: Facts | None = None
-    """None for a finished mission, and while the gate cannot be asked."""
+    """None for a mission that is finished or was left out, and while the gate cannot be asked."""
     ruling: Ruling = Ruling(())  # noqa: RUF009 (it is frozen)
     added: int = 0
     removed: int = 0
@@ -73,21 +75,23 @@ class Board:
 
     @property
     def cost_usd(self) -> float:
-        return sum(row.mission.cost_usd for row in self.rows) + sum(
-            it.cost_usd or 0 for it in self.agents if not it.mission_id
-        )
-
-    @property
-    def stale_after(self) -> float:
-        return self.settings.spawn.stale_after if self.settings else float("inf")
+        planners = (agent for agent in self.agents if not agent.mission_id)
+        return sum(row.mission.cost_usd for row in self.rows) + sum(it.cost_usd or 0 for it in planners)
 
     def row(self, mission_id: str | None) -> Row | None:
         return next((row for row in self.rows if row.mission.id == mission_id), None)
 
 
+class _Look(NamedTuple):
+    """What a mission's worktree held, and how the mission stood then."""
+
+    occasion: object = None
+    desk: Desk | None = None
+
+
 @lru_cache(maxsize=512)
 def _lines(directory: Path, old: str, new: str) -> tuple[int, int]:
-    counts = changes.line_counts(Git(directory), old, new).values()
+    counts = changes.line_counts(Git(directory, OURS), old, new).values()
     return sum(added for added, _ in counts), sum(removed for _, removed in counts)
 
 
@@ -96,51 +100,45 @@ class BoardReader:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._desks: dict[str, tuple[object, Desk | None]] = {}
+        self._looks: dict[str, _Look] = {}
         self._collisions: Collisions = {}
         self._base_tip: str | None = None
 
-    def read(self, look_into: Collection[str] = (), *, worktrees: bool = True) -> Board:
-        """`look_into` names missions whose files may have changed. Without `worktrees`, none is read."""
+    def read(
+        self, look_into: Collection[str] = (), *, worktrees: bool = True, leave_out: Collection[object] = ()
+    ) -> Board:
+        """`look_into` names missions whose files may have changed. Without `worktrees`, none is read.
+
+        Missions in `leave_out` are listed, and not judged.
+        """
         project, store = self._project, self._project.store
         pulse = store.pulse()
         with store.snapshot():
-            missions, finished, mail = (
-                store.missions.live(),
-                store.missions.past(RECENT),
-                store.messages.live(),
-            )
-            base, mode, proposal = store.base, store.mode, store.proposals.get(ONLY)
+            missions, finished = store.missions.live(), store.missions.past(RECENT)
+            mail, proposal = tuple(store.messages.live()), store.proposals.get(ONLY)
+            base, mode = store.base, store.mode
+        wanted = [mission for mission in missions if mission.id not in leave_out]
         situation, problem, judged = None, None, {}
         try:
-            situation = Situation(project, missions, self._collisions)
-            if look_into or situation.base_tip != self._base_tip:
-                self._collisions.clear()
-            self._base_tip = situation.base_tip
-            judged = self._judge(situation, missions, look_into, worktrees)
+            situation = Situation(project, wanted, self._collisions)
+            judged = self._judge(situation, wanted, look_into, worktrees)
         except TowerError as error:
             problem = error
-        stale_after = situation.settings.spawn.stale_after if situation else float("inf")
         shown = {None, *(mission.id for mission in missions)}
         everyone = situation.roster if situation else project.roster()
-        agents = tuple(
-            roster.seen(project, it, stale_after) for it in everyone if it.running or it.mission_id in shown
-        )
+        agents = roster.seen(project, [it for it in everyone if it.running or it.mission_id in shown])
         working = tuple(job for it in store.jobs.live() if (job := jobs.as_it_is(project, it)).answer is None)
-        around = Surroundings(agents, tuple(mail), tuple(runs.running(project)), working)
-        rows = [
-            self._row(mission, judged.get(mission.id), around) for mission in (*missions, *reversed(finished))
-        ]
+        around = Surroundings(agents, mail, tuple(runs.running(project)), working)
         return Board(
-            project.name,
-            base,
-            mode,
-            tuple(rows),
-            agents,
-            around.mail,
-            around.runs,
-            working,
-            proposal,
+            name=project.name,
+            base=base,
+            mode=mode,
+            rows=tuple(self._row(it, judged.get(it.id), around) for it in (*missions, *reversed(finished))),
+            agents=agents,
+            mail=mail,
+            runs=around.runs,
+            jobs=working,
+            proposal=proposal,
             finished_count=store.missions.count_past() if len(finished) == RECENT else len(finished),
             pulse=pulse,
             settings=situation.settings if situation else None,
@@ -152,39 +150,42 @@ class BoardReader:
     def _judge(
         self, situation: Situation, missions: Sequence[Mission], look_into: Collection[str], worktrees: bool
     ) -> dict[str, Facts]:
-        def signature(mission: Mission) -> object:
+        if look_into or situation.base_tip != self._base_tip:
+            self._collisions.clear()
+        self._base_tip = situation.base_tip
+        self._looks = {it.id: self._looks.get(it.id, _Look()) for it in missions}
+
+        def occasion(mission: Mission) -> object:
             states = [agent.state for agent in situation.roster if agent.mission_id == mission.id]
             return situation.tips.get(mission.id), mission.phase, mission.worktree, mission.completion, states
 
         def gather(mission: Mission) -> None:
-            situation.prospect(mission)
+            self._lines_of(situation.prospect(mission))
             if worktrees:
-                try:
-                    place = desk.inspect(self._project, mission)
-                except TowerError:  # it is being made or removed
-                    place = None
-                self._desks[mission.id] = signature(mission), place
+                self._looks[mission.id] = _Look(occasion(mission), self._desk(mission))
 
-        self._desks = {it.id: self._desks[it.id] for it in missions if it.id in self._desks}
-        due = [
-            it
-            for it in missions
-            if it.fork and (it.id in look_into or self._desks.get(it.id, (0,))[0] != signature(it))
-        ]
-        if due:
-            _ = situation.base_checkouts
+        started = (mission for mission in missions if mission.fork)
+        if due := [it for it in started if it.id in look_into or self._looks[it.id].occasion != occasion(it)]:
+            _ = situation.base_checkouts  # once, before the threads would each ask
             with ThreadPoolExecutor(4) as pool:
                 list(pool.map(gather, due))
-        return {it.id: situation.facts(it, self._desks.get(it.id, (0, None))[1]) for it in missions}
+        return {it.id: situation.facts(it, self._looks[it.id].desk) for it in missions}
+
+    def _desk(self, mission: Mission) -> Desk | None:
+        try:
+            return desk.inspect(self._project, mission)
+        except TowerError:  # it is being made or removed
+            return None
+
+    def _lines_of(self, prospect: Prospect | None) -> tuple[int, int]:
+        if not prospect or not prospect.since or not prospect.commits:
+            return 0, 0
+        return _lines(self._project.common_dir, prospect.since, prospect.commits[0])
 
     def _row(self, mission: Mission, facts: Facts | None, around: Surroundings) -> Row:
         if not facts:
             return Row(mission, stage_of(mission, None, Ruling(()), around))
-        ruling, prospect = rules.judge(facts), facts.prospect
-        changed = prospect and prospect.since and prospect.ahead
-        lines = (
-            _lines(self._project.common_dir, prospect.since, facts.tip) if prospect and changed else (0, 0)
-        )
-        settled = facts.desk and not facts.desk.merging
-        loose = self._project.scope(mission.scope).strays(facts.desk.paths) if facts.desk and settled else ()
-        return Row(facts.mission, stage_of(mission, facts, ruling, around), facts, ruling, *lines, loose)
+        ruling, place = rules.judge(facts), facts.desk
+        loose = self._project.scope(mission.scope).strays(place.paths) if place and not place.merging else ()
+        stage = stage_of(mission, facts, ruling, around)
+        return Row(facts.mission, stage, facts, ruling, *self._lines_of(facts.prospect), loose)

@@ -1,7 +1,8 @@
 """Agents that exist: seeing them, stopping them, and taking back those that were lost."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import Field
@@ -47,7 +48,15 @@ class Entries(Result):
     entries: Sequence[Any]
 
 
-def seen(project: Project, agent: Agent, stale_after: float) -> Seen:
+def seen(project: Project, agents: Iterable[Agent]) -> tuple[Seen, ...]:
+    try:
+        stale_after = project.settings().spawn.stale_after
+    except TowerError:  # a broken config must not hide who is running
+        stale_after = math.inf
+    return tuple(_with_activity(project, agent, stale_after) for agent in agents)
+
+
+def _with_activity(project: Project, agent: Agent, stale_after: float) -> Seen:
     activity, at = transcripts.activity(project.layout.transcript(agent.name)) or ("", None)
     # One that hangs as it starts has a process, and is as silent as one that hangs later.
     should_speak = agent.state is AgentState.WORKING or (
@@ -59,11 +68,7 @@ def seen(project: Project, agent: Agent, stale_after: float) -> Seen:
 
 
 def _listed(session: Session, agents: Sequence[Agent]) -> Agents:
-    try:
-        stale_after = session.project.settings().spawn.stale_after
-    except TowerError:  # a broken config must not hide who is running
-        stale_after = float("inf")
-    return Agents(agents=[seen(session.project, agent, stale_after) for agent in agents])
+    return Agents(agents=seen(session.project, agents))
 
 
 def find(session: Session, target: str) -> list[Agent]:

@@ -27,7 +27,7 @@ class MissionResult(Result):
 class Overview(Result):
     base: str
     mode: Mode
-    missions: Sequence[Mission]
+    missions: list[Mission]
 
 
 class Log(Request):

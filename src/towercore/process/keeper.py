@@ -12,9 +12,14 @@ It starts without `site` and imports little, because every check and agent waits
 
 import os
 import select
-import signal
 import sys
 import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # the same, less the enums, which take a quarter of the start
 
 _PR_SET_CHILD_SUBREAPER = 36
 

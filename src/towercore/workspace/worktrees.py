@@ -37,11 +37,7 @@ def finish(checkout: Checkout) -> Checkout:
 
 
 def ours(project: Project, path: Path | str) -> Checkout | None:
-    if not (admin := repository.admin_dir(project.common_dir, Path(path))):
-        return None
-    checkout = Checkout(path)
-    checkout.git_dir = admin
-    return checkout
+    return Checkout(path) if repository.is_linked(project.common_dir, Path(path)) else None
 
 
 def free_path(project: Project, name: str) -> Path:
