@@ -49,9 +49,9 @@ def test_lines_carry_their_numbers_on_both_sides(tmp_path, object_format):
 
     assert diff.hunks[0].lines == [
         Line(" ", 1, 1, "one"),
-        Line("-", 2, -1, "two"),
-        Line("+", -1, 2, "\udcff"),
-        Line("\\", -1, -1, "No newline at end of file"),
+        Line("-", 2, 0, "two"),
+        Line("+", 0, 2, "\udcff"),
+        Line("\\", 0, 0, "No newline at end of file"),
     ]
     assert (diff.added, diff.removed) == (1, 1)
 

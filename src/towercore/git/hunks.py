@@ -1,9 +1,12 @@
 """Compares two texts. It needs no repository, so no setting or attribute can hide a change from it."""
 
+from collections.abc import Iterator
+from itertools import accumulate
+from operator import itemgetter, mul
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from pygit2 import Patch
+    from pygit2 import DiffHunk, Patch
 
 
 class Line(NamedTuple):
@@ -11,7 +14,7 @@ class Line(NamedTuple):
     """`+`, `-`, a space, or a backslash for Git's remark that the line above has no newline."""
     old: int
     new: int
-    """Line numbers, from 1. Negative on a side that does not have the line."""
+    """Line numbers, from 1. Zero on a side that does not have the line."""
     text: str
 
 
@@ -21,24 +24,28 @@ class Hunk(NamedTuple):
 
 
 def hunks(old: bytes, new: bytes) -> list[Hunk]:
-    return [
-        Hunk(
-            hunk.header.rstrip(),
-            [
-                Line(line.origin, line.old_lineno, line.new_lineno, decoded(line.raw_content).rstrip("\n"))
-                if line.origin in "+- "
-                else Line("\\", -1, -1, "No newline at end of file")
-                for line in hunk.lines
-            ],
-        )
-        for hunk in _patch(old, new).hunks
-    ]
+    patch = _patch(old, new)
+    texts = decoded(patch.data).removesuffix("\n").replace("\n\\ ", "\n\\").split("\n@@ ")[1:]
+    return [_hunk(hunk, text.split("\n")[1:]) for hunk, text in zip(patch.hunks, texts, strict=True)]
+
+
+def _hunk(hunk: "DiffHunk", rows: list[str]) -> Hunk:
+    """A column at a time: a loop over pygit2's own lines takes twice as long."""
+    signs = "".join(map(itemgetter(0), rows))
+
+    def numbers(side: str, first: int) -> Iterator[int]:
+        present = [*map(side.__contains__, signs)]
+        return map(mul, accumulate(present, initial=first), present)
+
+    texts = map(itemgetter(slice(1, None)), rows)
+    columns = zip(signs, numbers(" -", hunk.old_start), numbers(" +", hunk.new_start), texts, strict=True)
+    return Hunk(hunk.header.rstrip(), [*map(Line._make, columns)])
 
 
 def hunks_text(old: bytes, new: bytes) -> str:
     """A unified diff from its first `@@` on."""
-    _header, marker, rest = _patch(old, new).data.partition(b"\n@@ ")
-    return decoded(marker[1:] + rest)
+    _header, marker, rest = decoded(_patch(old, new).data).partition("\n@@ ")
+    return marker[1:] + rest
 
 
 def moved_line(old: bytes, new: bytes, line: int) -> int | None:
