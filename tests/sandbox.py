@@ -6,9 +6,10 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import chdir, suppress
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import psutil
 from click.testing import CliRunner
@@ -81,6 +82,18 @@ def sealed_environment(root):
     }
 
 
+@contextmanager
+def sealed(root, name="the átlas"):
+    """This process in the sealed environment, with a `Repo` yet to be created. Nothing outlives it."""
+    root = Path(root).resolve()
+    with mock.patch.dict(os.environ, sealed_environment(root), clear=True):
+        repo = Repo(root, name)
+        try:
+            yield repo
+        finally:
+            repo.close()
+
+
 def processes_under(root):
     """Those that were started with the sealed environment of `root`."""
     found = []
@@ -94,7 +107,7 @@ def processes_under(root):
 class Repo:
     """Expects the sealed environment to be this process's own."""
 
-    def __init__(self, out, name="the átlas"):
+    def __init__(self, out, name):
         self.out = Path(out)
         self.path = self.out / name
         self.state = None

@@ -1,35 +1,23 @@
-"""The memory of Tower's own processes for each agent, on Linux. Run it as a script, or call `measure`."""
+"""The memory of Tower's own processes for each agent."""
 
 import json
-import os
-import sys
-import tempfile
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
-from unittest import mock
 
 import psutil
+from rig import sealed_repo, show
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
+# isort: split
 from acp_script import Script
-from sandbox import HOLD, Repo, processes_under, sealed_environment, until
+from sandbox import HOLD, processes_under, until
 
 PARTS = {"supervisor": "agents.supervisor", "keeper": "keeper.py", "MCP server": "agents.mcp_server"}
 FLEET = 4
 
 
-def measure() -> list[tuple[str, str, str]]:
-    """Rows of what was measured, the figure, and its target."""
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder).resolve()
-        with mock.patch.dict(os.environ, sealed_environment(root), clear=True):
-            repo = Repo(root).create().init()
-            try:
-                return _measure(repo)
-            finally:
-                repo.close()
+def measure():
+    with sealed_repo(200) as repo:
+        return _measure(repo)
 
 
 def _measure(repo):
@@ -81,5 +69,4 @@ def _pss(repo, agents):
 
 
 if __name__ == "__main__":
-    for what, measured, target in measure():
-        print(f"{what:<40}{measured:<52}target: {target}")
+    show(measure())

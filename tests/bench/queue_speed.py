@@ -1,34 +1,27 @@
-"""How fast eight missions land, beside mergetrain at its fastest. Run it as a script, or call `measure`."""
+"""How fast eight missions land, beside mergetrain at its fastest."""
 
-import compileall
 import json
 import os
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 import venv
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from unittest import mock
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+from rig import CACHE, TOWER, blank_repo, show
+from sandbox import write
 
-from sandbox import PROGRAM, Repo, sealed_environment, write
-
-import towercore
-import towertui
-from towercore.store.layout import xdg
+from towercore.gate.checks.tester import Tester
+from towercore.gate.queue import Queue
+from towercore.workspace.project import Project
 
 PEER = "mergetrain==3.7.1"
 FILES = {f"pkg{n % 40}/module{n}.py": f"VALUE = {n}\n" * 20 for n in range(2000)}
 BRANCHES, BAD = range(1, 9), 5
 CHECK_SECONDS = 3
 CHECK = f"sleep {CHECK_SECONDS}; test ! -e part{BAD}/broken"
-ROUNDS = 3
+ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -37,11 +30,9 @@ class Timing:
     runs: int
 
 
-def measure() -> list[tuple[str, str, str]]:
+def measure():
     """Rows of what was measured, the figure, and its target. Each time is a median."""
     peer = _installed_peer()
-    for package in (towercore, towertui):  # as an install would have
-        compileall.compile_dir(package.__path__[0], quiet=1)
     # The two take turns, so that a change in the machine's load falls on both.
     cases = [
         *(_tower, partial(_tower, warm=True), partial(_tower, tested=True), partial(_mergetrain, peer)),
@@ -71,23 +62,11 @@ def _row(what, ours, theirs, target):
 
 
 def _installed_peer():
-    folder = xdg("XDG_CACHE_HOME", ".cache") / PEER.replace("==", "-")
+    folder = CACHE / PEER.replace("==", "-")
     if not (program := folder / "bin" / "mergetrain").exists():
         venv.create(folder, clear=True, with_pip=True)
         subprocess.run([folder / "bin" / "python", "-m", "pip", "install", "--quiet", PEER], check=True)
     return program
-
-
-@contextmanager
-def _repository():
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder).resolve()
-        with mock.patch.dict(os.environ, sealed_environment(root), clear=True):
-            repo = Repo(root, "repo").create(files=FILES)
-            try:
-                yield repo
-            finally:
-                repo.close()
 
 
 def _work(number, bad):
@@ -112,29 +91,22 @@ def _require_landed(repo, branch, bad):
 
 
 def _tower(*, bad=False, warm=False, tested=False):
-    with _repository() as repo:
+    with blank_repo() as repo:
+        repo.create(files=FILES)
         repo.init().check(CHECK)
         ids = [repo.ready(f"part{number}/**", _work(number, bad)).id for number in BRANCHES]
         if warm:  # otherwise the merge also has to make the scratch worktree
             repo.ok("test", ids[0])
-        if tested:
-            _rehearse(repo, ids)
-        timing = _timed(repo, *PROGRAM, "merge", "--all")
+        if tested:  # as `assist` does for the ready queue
+            Queue(Tester(Project.open(repo.path), "tower", background=True), ids).rehearse()
+        timing = _timed(repo, TOWER, "merge", "--all")
         _require_landed(repo, "main", bad)
         return timing
 
 
-def _rehearse(repo, ids):
-    """What `assist` does for the ready queue."""
-    from towercore.gate.checks.tester import Tester
-    from towercore.gate.queue import Queue
-    from towercore.workspace.project import Project
-
-    Queue(Tester(Project.open(repo.path), "tower", background=True), ids).rehearse()
-
-
 def _mergetrain(program, *, bad=False):
-    with _repository() as repo:
+    with blank_repo() as repo:
+        repo.create(files=FILES)
         gate = {"name": "unit", "run": f'echo unit >> "{repo.out}/runs"; {CHECK}'}
         config = {"version": 2, "project": {"name": "bench"}, "gates": [gate]}
         repo.commit({".mergetrain.yaml": json.dumps(config), ".gitignore": ".mergetrain/\n"})
@@ -155,5 +127,4 @@ def _mergetrain(program, *, bad=False):
 
 
 if __name__ == "__main__":
-    for what, measured, target in measure():
-        print(f"{what:<36}{measured:<60}target: {target}")
+    show(measure())

@@ -11,11 +11,10 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from unittest import mock
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from sandbox import Repo, sealed_environment
+from sandbox import sealed
 
 import towercore
 import towertui
@@ -27,30 +26,28 @@ CACHE = xdg("XDG_CACHE_HOME", ".cache").with_name("tower-bench")
 
 
 @contextmanager
-def sealed_repo(files):
-    """With that many files in one commit, checked out, and Tower set up."""
+def blank_repo():
     for package in (towercore, towertui):  # as an install would have
         compileall.compile_dir(package.__path__[0], quiet=1)
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder).resolve()
-        with mock.patch.dict(os.environ, sealed_environment(root), clear=True):
-            repo = Repo(root, "atlas")
-            repo.path.mkdir()
-            repo.git("init", "--quiet")
-            stream = ["commit refs/heads/main\ncommitter Operator <> 1700000000 +0000\ndata 0\n"]
-            for n in range(files):
-                text = f"VALUE = {n}\n" * 20
-                stream.append(
-                    f"M 644 inline pkg{n % 50}/part{n // 2500}/module{n}.py\ndata {len(text)}\n{text}"
-                )
-            subprocess.run(
-                ["git", "fast-import", "--quiet"], cwd=repo.path, input="".join(stream).encode(), check=True
-            )
-            repo.git("reset", "--hard", "--quiet")
-            try:
-                yield repo.init()
-            finally:
-                repo.close()
+    with tempfile.TemporaryDirectory() as folder, sealed(folder, "atlas") as repo:
+        yield repo
+
+
+@contextmanager
+def sealed_repo(files):
+    """With that many files in one commit, checked out, and Tower set up."""
+    stream = ["commit refs/heads/main\ncommitter Operator <> 1700000000 +0000\ndata 0\n"]
+    for n in range(files):
+        text = f"VALUE = {n}\n" * 20
+        stream.append(f"M 644 inline pkg{n % 50}/part{n // 2500}/module{n}.py\ndata {len(text)}\n{text}")
+    with blank_repo() as repo:
+        repo.path.mkdir()
+        repo.git("init", "--quiet")
+        subprocess.run(
+            ["git", "fast-import", "--quiet"], cwd=repo.path, input="".join(stream).encode(), check=True
+        )
+        repo.git("reset", "--hard", "--quiet")
+        yield repo.init()
 
 
 def timed(command, cwd):

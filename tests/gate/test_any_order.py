@@ -1,17 +1,15 @@
 """The gate's promises hold in whatever order things happen. Git is the judge of that, not Tower."""
 
 import json
-import os
-import shutil
 import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from unittest import mock
 
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
-from sandbox import Mission, Repo, sealed_environment, write
+from sandbox import Mission, sealed, write
 
 FOLDERS = ["a", "b", "c"]
 # The check fails for one word, and for two that are harmless apart. It lists the trees that it passed.
@@ -39,18 +37,15 @@ class Work:
 class Landings(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.root = Path(tempfile.mkdtemp()).resolve()
-        self.sealed = mock.patch.dict(os.environ, sealed_environment(self.root), clear=True)
-        self.sealed.start()
-        self.repo = Repo(self.root).create(files={"a/one": "", "b/one": "", ".gitignore": "three\n"}).init()
+        self.cleanup = ExitStack()
+        blank = self.cleanup.enter_context(sealed(self.cleanup.enter_context(tempfile.TemporaryDirectory())))
+        self.repo = blank.create(files={"a/one": "", "b/one": "", ".gitignore": "three\n"}).init()
         self.repo.check(CHECK)
         self.base = self.repo.base()
         self.works, self.edits, self.serial = {}, {}, 0
 
     def teardown(self):
-        self.repo.close()
-        self.sealed.stop()
-        shutil.rmtree(self.root)
+        self.cleanup.close()
 
     @property
     def unlanded(self):
@@ -157,7 +152,7 @@ class Landings(RuleBasedStateMachine):
             commit, tree = move.split(":")
             if commit == self.base:
                 break
-            assert tree in (self.root / "passed").read_text().split()
+            assert tree in (repo.out / "passed").read_text().split()
         self.base = repo.base()
 
     @invariant()
