@@ -1,6 +1,8 @@
 """The control room as a Textual app: its styles, its theme and its palette."""
 
+import gc
 import sys
+import threading
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -17,6 +19,7 @@ from towertui.room import Room
 
 _PACKAGED = Path(__file__).with_name("styles")
 STYLES = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "styles"
+_START_SECONDS = 3
 
 
 class ControlRoom(App[None]):
@@ -50,6 +53,15 @@ class ControlRoom(App[None]):
     def on_app_focus(self) -> None:
         self.room.look_again()  # the operator may have changed files meanwhile
 
+    def _fatal_error(self) -> None:
+        """Textual would print a traceback, with every local variable."""
+        self.exit(return_code=1)
+
+    def run_to_the_end(self, *, headless: bool = False) -> None:
+        self.run(headless=headless)
+        if self._exception:
+            raise self.room.errands.explain(self._exception)
+
 
 def open_control_room(directory: Path, welcome: str = "") -> None:
     common = common_dir(directory)
@@ -59,4 +71,13 @@ def open_control_room(directory: Path, welcome: str = "") -> None:
 
         suggested_base(Project(common), directory)  # a refusal is easier to read before the screen opens
     sys.setswitchinterval(0.001)  # so that a key is not kept waiting by a thread that reads
-    ControlRoom(directory, welcome).run()
+    settling = threading.Timer(_START_SECONDS, _collect_little_and_often)
+    settling.daemon = True
+    settling.start()
+    ControlRoom(directory, welcome).run_to_the_end()
+
+
+def _collect_little_and_often() -> None:
+    """Painting leaves garbage, and a collection as rare as suits the start would stall keys for 100 ms."""
+    gc.freeze()
+    gc.set_threshold(5000)

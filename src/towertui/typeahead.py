@@ -68,6 +68,7 @@ class Typeahead:
 
 async def _drained(node: MessagePump) -> None:
     reached: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-    if node.call_later(reached.set_result, None):
+    # Through a lambda, because Textual reads a callback's signature, and a built-in's is slow to read.
+    if node.call_later(lambda: reached.set_result(None)):
         while not reached.done() and node.is_running:  # a dialog may close before it gets there
             await asyncio.wait([reached], timeout=0.01)

@@ -11,7 +11,7 @@ from room_host import Operator, control_room
 from sandbox import HOLD, write
 from textual import events
 
-from towercore.model.errors import Code
+from towercore.model.errors import Code, TowerError
 from towercore.operations import mail
 from towercore.operations.session import Session
 from towercore.workspace.project import Project
@@ -248,3 +248,14 @@ async def test_a_mission_that_lands_under_the_cursor_keeps_its_place_until_the_c
         assert operator.y_of("M1 First") < operator.y_of("M2 Second")
         await operator.presses("j")
         await operator.no_longer_sees("M1 First")
+
+
+def test_a_crash_of_the_screen_is_logged_and_reported_like_any_error(blank, capfd):
+    repo = blank.create().init()
+    crashing = mock.patch("towertui.alerts.Alerts.notice", side_effect=KeyError("a secret"))
+    with crashing, pytest.raises(TowerError) as raised:
+        ControlRoom(repo.path).run_to_the_end(headless=True)
+
+    assert raised.value.code is Code.INTERNAL_ERROR
+    assert "Traceback" in (repo.state / "logs/errors.log").read_text()
+    assert "Traceback" not in "".join(capfd.readouterr())
