@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from towercore.config.detect import Toolchain
+from towercore.config.toolchain import Toolchain
 
 _HEADER = """\
 # Tower's settings for this repository. They reload live.
