@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from fleet import LISTEN, employ, inbox, reaches, settle, turns
 from sandbox import DELIVER, HOLD, until, write
 
@@ -144,3 +145,33 @@ def test_a_message_to_nobody_is_refused(repo):
     repo.refused("invalid-argument", "send", "worker-m1", "Hello")
     repo.refused("invalid-argument", "send", "all", "Hello")
     repo.refused("mission-not-found", "send", "M1", "Hello")
+
+
+def test_a_failure_leaves_the_inbox_when_the_agent_works_again(repo):
+    employ(repo, f'[ -e "$OUT/mended" ] || {{ echo "No login."; exit 1; }}\n{DELIVER}')
+    mission = repo.plan("M1/**")
+    repo.ok("spawn", mission, "--wait")
+    assert "1 message" in repo.run("status").stdout
+
+    (repo.out / "mended").touch()
+    repo.ok("spawn", mission, "--takeover", "--wait")
+    assert inbox(repo) == []
+    assert "No login." in repo.ok("inbox", "--all")["messages"][0]["body"]
+
+
+@pytest.mark.parametrize(
+    "outcome", [("complete", "M1", "--report", "Done."), ("mission", "M1", "--abandon", "--reason", "Moot.")]
+)
+def test_a_question_leaves_the_inbox_when_it_is_moot_and_a_message_stays(repo, outcome):
+    employ(repo, 'tower send tower "Mind the cache."; echo "Which zoom?"')
+    mission = repo.plan("M1/**")
+    repo.ok("spawn", mission, "--wait")
+    mission.commit({"M1/work": ""})
+
+    repo.ok(*outcome)
+    assert inbox(repo) == [("message", "Mind the cache.")]
+
+
+def test_an_attachment_under_nobodys_home_is_refused_by_name(repo):
+    answer = repo.refused("invalid-argument", "send", "tower", "See this.", "--attach", "~nobody-here/notes")
+    assert "~nobody-here/notes" in answer["error"]["message"]

@@ -14,6 +14,7 @@ from towercore.operations.mail import notify
 from towercore.operations.session import Session
 
 _DELIVERIES = ("mission-completed", "reviewed", "plan-proposed")
+_FAILED = "Failed: "
 _FIRST_BACK_OFF_SECONDS = 30
 _LONGEST_BACK_OFF_SECONDS = 900
 
@@ -57,9 +58,21 @@ def debrief(session: Session, before: Outset, outcome: Outcome) -> Agent:
     return agent
 
 
+def outdate_failures(session: Session) -> None:
+    """The agent is at work, so the operator need not hear that it, or the one it replaced, had failed."""
+    actor = session.actor
+    session.store.mark_read(
+        lambda it: (
+            (it.kind, it.mission_id) == ("notice", actor.mission_id)
+            and it.sender.startswith(actor.role)
+            and it.body.startswith(_FAILED)
+        )
+    )
+
+
 def _fail(session: Session, agent: Agent, outcome: Outcome) -> Agent:
     reason = without_colour(outcome.failure or "")
-    notify(session, f"Failed: {reason}", agent.mission_id)
+    notify(session, f"{_FAILED}{reason}", agent.mission_id)
     back_off = min(_FIRST_BACK_OFF_SECONDS * 2**agent.crashes, _LONGEST_BACK_OFF_SECONDS)
     agent = agent.but(
         crashes=agent.crashes + 1, retry_at=time.time() + back_off if outcome.rate_limited else None

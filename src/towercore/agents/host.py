@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from towercore.agents.briefing import letter
+from towercore.agents.debrief import outdate_failures
 from towercore.agents.turn import Driver
 from towercore.config.settings import Settings
 from towercore.model.agent import Agent, AgentState
@@ -46,6 +47,7 @@ class TurnHost:
         changes = {"state": AgentState.WORKING, "briefed": True, "prompted": True, "session_id": session_id}
         with self._session.write():
             self._store.agents.update(self._name, **changes)
+            outdate_failures(self._session)
 
     def record(self, entry: Entry) -> None:
         with suppress(OSError):  # a full disk costs the transcript, not the turn

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -12,6 +13,11 @@ from towercore.model.errors import Code, TowerError
 
 # A TOML table header also starts with a bracket, but never goes on with a brace or closes at once.
 _JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
+
+
+def typed_path(text: str) -> Path:
+    """With `~` expanded. One that names no user stays as it is, where `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def read_bytes(path: Path, code: Code, limit: int = limits.DOCUMENT_BYTES) -> bytes:

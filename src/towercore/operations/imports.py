@@ -70,7 +70,7 @@ def _stored(session: Session, snapshot_id: str) -> tuple[Snapshot, OldState]:
 @operation("import-add")
 def add(session: Session, request: Add) -> Imported:
     """Store a snapshot of dsh-tower or Kimi Code state."""
-    path = _state_file(Path(request.path).expanduser())
+    path = _state_file(documents.typed_path(request.path))
     content, state = _read(path)
     snapshot_id = hashlib.sha256(content).hexdigest()[:12]
     with session.write() as log:

@@ -115,7 +115,7 @@ def _attach(session: Session, name: str) -> str:
     """Keeps a copy, so that the recipient sees the file as it was when sent."""
     import hashlib
 
-    source = Path(name).expanduser()
+    source = documents.typed_path(name)
     if session.actor.spawned:  # attaching must not read what the agent would have to ask for
         cwd = Path(session.store.agents.require(session.actor.name).cwd).resolve()
         if not (source := (cwd / source).resolve()).is_relative_to(cwd):
@@ -154,16 +154,10 @@ def send(session: Session, request: Send) -> Sent:
                 store.agents.put(agent.but(stop=agent.stop or "restart"))
         if session.actor.role is Role.OPERATOR:  # a reply deals with the question
             names = {to for to, _ in recipients}
-            _mark_read(session, [it for it in store.messages.live() if it.sender in names and it.to == TOWER])
+            store.mark_read(lambda it: it.sender in names and it.to == TOWER)
     for to, _ in recipients:
         doorbell.ring(session.project.layout.doorbell(to))
     return Sent(message=sent[0], messages=sent)
-
-
-def _mark_read(session: Session, messages: Sequence[Message]) -> None:
-    for message in messages:
-        if message.state != "read":
-            session.store.messages.put(message.but(state="read"))
 
 
 @operation("inbox", changes=False)
@@ -178,7 +172,8 @@ def inbox(session: Session, request: Inbox) -> Messages:
             boxes = (TOWER, _LEAD) if actor.role is Role.LEAD else (TOWER,)
             fresh = [message for message in store.messages.live() if message.to in boxes]
         # A lead sees the operator's mail, and leaves it unread for the operator.
-        _mark_read(session, [it for it in fresh if actor.role is not Role.LEAD or it.to == _LEAD])
+        taken = {it.id for it in fresh if actor.role is not Role.LEAD or it.to == _LEAD}
+        store.mark_read(lambda it: it.id in taken)
         older = [it for box in boxes for it in store.messages.about(box, last=200)] if request.all else []
     listed = {message.id: message for message in (*older, *fresh)}
     return Messages(messages=sorted(listed.values(), key=lambda message: int(message.id)))
@@ -188,9 +183,7 @@ def inbox(session: Session, request: Inbox) -> Messages:
 def dismiss(session: Session, request: Dismiss) -> Result:
     """Mark some of the operator's messages as read."""
     with session.write():
-        _mark_read(
-            session, [it for it in session.store.messages.live() if it.id in request.ids and it.to == TOWER]
-        )
+        session.store.mark_read(lambda it: it.id in request.ids and it.to == TOWER)
     return Result()
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from towercore.model.errors import Code
+from towercore.model.errors import Code, TowerError
 from towercore.model.mission import Mission, ReviewPolicy, Status, Task
 from towercore.model.plan import rescope
 from towercore.model.record import Blocker, Id, Many, Text, Title, Words
@@ -100,12 +100,9 @@ def pause(session: Session, mission_id: str, why: str) -> None:
 def edit_mission(session: Session, request: Edit) -> Edited:
     """Tick or drop tasks, and add notes or blockers."""
     store, project = session.store, session.project
-    if (
-        request.task_drop or request.abandon or request.review_policy == "none"
-    ) and not request.reason.strip():
-        raise store.mission(request.mission).refusal(
-            Code.INVALID_ARGUMENT, "That needs a reason.", "Add `--reason`."
-        )
+    needs_reason = request.task_drop or request.abandon or request.review_policy == "none"
+    if needs_reason and not request.reason.strip():
+        raise TowerError(Code.INVALID_ARGUMENT, "That needs a reason.", "Add `--reason`.")
     if request.scope is not None:
         project.scope(request.scope)  # asks Git and the config now, rather than inside the write
     tip = current(session, request.mission).tip
@@ -122,6 +119,10 @@ def edit_mission(session: Session, request: Edit) -> Edited:
         log("mission-changed", mission.id, **request.model_dump(exclude_defaults=True, exclude={"mission"}))
         for other in changed[1:]:
             log("mission-changed", other.id, deps=other.deps)
+        if request.abandon or request.clear_blockers:
+            store.outdate(mission.id, "question")
+        if request.abandon or request.resume:
+            store.outdate(mission.id, "notice")
         if request.blocker and session.actor.spawned:
             notify(session, f"Blocked: {'; '.join(request.blocker)}", mission.id, kind="question")
     if request.abandon:

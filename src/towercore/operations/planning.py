@@ -150,10 +150,7 @@ def propose(session: Session, request: Propose) -> Planned:
     with session.write() as log:
         session.store.proposals.put(Proposal(author=session.actor.name, plan=plan, summary=request.summary))
         log("plan-proposed", missions=len(plan.missions))
-        notify(
-            session,
-            f"Proposes {counted(len(plan.missions), 'mission')}. {request.summary}".strip(),
-        )
+        notify(session, f"Proposes {counted(len(plan.missions), 'mission')}. {request.summary}".strip())
     return result
 
 
@@ -175,9 +172,7 @@ def read_proposal(session: Session, request: Request) -> Proposed:
 def _withdraw_proposal(session: Session) -> None:
     author = proposal(session).author
     session.store.proposals.delete(ONLY)
-    for message in session.store.messages.live():
-        if message.sender == author and message.kind == "notice":
-            session.store.messages.put(message.but(state="read"))
+    session.store.mark_read(lambda it: it.sender == author and it.kind == "notice")
 
 
 @operation("approve")

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from operator import attrgetter
 from typing import Protocol
@@ -13,7 +13,7 @@ from towercore.model.errors import Code, TowerError
 from towercore.model.job import Job
 from towercore.model.landing import Intent
 from towercore.model.ledger import Batch, Finding, Lease, Snapshot
-from towercore.model.message import Message
+from towercore.model.message import TOWER, Message, MessageKind
 from towercore.model.mission import Mission
 from towercore.model.plan import Proposal
 from towercore.model.receipt import Receipt, Run
@@ -70,6 +70,15 @@ class Store:
     @property
     def mode(self) -> Mode:
         return Mode(self.value("mode") or Mode.MANUAL)
+
+    def mark_read(self, wanted: Callable[[Message], object]) -> None:
+        for message in self.messages.live():
+            if message.state != "read" and wanted(message):
+                self.messages.put(message.but(state="read"))
+
+    def outdate(self, mission_id: str, *kinds: MessageKind) -> None:
+        """Takes out of the operator's inbox what events have overtaken."""
+        self.mark_read(lambda it: it.to == TOWER and it.mission_id == mission_id and it.kind in kinds)
 
     def problems(self) -> list[str]:
         """Damage to the file. A record that cannot be read raises `state-corrupt`."""

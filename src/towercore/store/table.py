@@ -47,11 +47,10 @@ class Table(Generic[R]):
         return self._select("AND live = 0", last=last)
 
     def count_past(self) -> int:
-        return int(
-            self._database.query("SELECT count(*) FROM records WHERE kind = ? AND live = 0", [self._kind])[0][
-                0
-            ]
+        [(count,)] = self._database.query(
+            "SELECT count(*) FROM records WHERE kind = ? AND live = 0", [self._kind]
         )
+        return int(count)
 
     def about(self, topic: str, last: int = -1) -> list[R]:
         return self._select("AND topic = ?", topic, last=last)
