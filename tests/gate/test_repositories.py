@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from gate_support import ZOOM, blockers, refusal, require_git
+from gate_support import ZOOM, require_git
 from sandbox import FILES, Repo, write
 
 LFS = shutil.which("git-lfs")
@@ -87,46 +87,50 @@ def test_checks_and_the_operator_get_the_content_of_lfs_files(blank):
     assert repo.git("show", "main:new.bin").startswith("version ")
 
 
-@pytest.fixture
-def library(blank):
-    """The upstream of a submodule in `lib`."""
-    upstream = upstream_of(blank, {"version": "1"})
+def test_a_repository_with_a_submodule_works(blank):
     blank.create().git("config", "--global", "protocol.file.allow", "always")
-    blank.git("submodule", "add", upstream.path, "lib")
+    blank.git("submodule", "add", upstream_of(blank).path, "lib")
     blank.commit()
-    return upstream
+    goes_all_the_way(blank, "test -e lib/README.md")
 
 
-def test_a_repository_with_a_submodule_works(blank, library):
-    goes_all_the_way(blank, "test -e lib/version")
+def test_a_repository_that_is_trusted_by_name_works(blank):
+    if os.geteuid():
+        pytest.skip("Only root can give a repository to somebody else.")
+    blank.create().git("config", "--global", "safe.directory", blank.path)
+    for path in (blank.path, *blank.path.rglob("*")):
+        os.chown(path, 12345, -1)
+    goes_all_the_way(blank)
 
 
-def test_a_submodule_is_tested_clean_at_the_commit_that_the_mission_points_to(blank, library):
-    repo = blank.init()
-    repo.check("grep -q 2 lib/version && test ! -e lib/left && touch lib/left && echo spoilt > lib/version")
-    library.commit({"version": "2"})
-    repo.git("config", "diff.ignoreSubmodules", "all")
-    mission = repo.opened("lib/**")
-    repo.git("pull", "origin", "main", cwd=mission.tree / "lib")
-    repo.ok("commit", mission, "-m", "Bump")
-
-    repo.ok("test", mission.complete())
-    repo.ok("test", mission)
-    repo.ok("merge", mission)
-    assert repo.git("rev-parse", "main:lib") == library.base()
+def test_a_git_that_is_told_not_to_look_at_files_works(blank):
+    blank.create().git("config", "core.ignoreStat", "true")
+    goes_all_the_way(blank, "grep -q new docs/guide.md")
 
 
-def test_work_inside_a_submodule_is_neither_landed_unfetchable_nor_torn_down(blank, library):
-    repo = blank.init()
-    repo.check("true")
-    mission = repo.ready(".")
-    write(mission.tree, {"lib/version": "mine"})
-    assert "lib" in blockers(mission)["worktree-dirty"]
+def test_a_base_that_is_another_name_for_a_branch_is_refused(repo):
+    repo.git("symbolic-ref", "refs/heads/master", "refs/heads/main")
+    assert "`main`" in repo.refused("repo-invalid", "base", "master")["error"]["hint"]
 
-    repo.commit(cwd=mission.tree / "lib")
-    assert "submodule" in refusal(repo, "tests-failed", mission.commit())
-    repo.ok("mission", mission, "--abandon", "--reason", "No")
-    assert "lib" in repo.ok("teardown", "--force")["kept"][0]["reason"]
+
+def test_a_folder_can_become_a_link(repo):
+    mission = repo.opened("src/**")
+    (mission.tree / "src/maps").rename(mission.tree / "src/charts")
+    (mission.tree / "src/maps").symlink_to("charts")
+    assert repo.ok("diff", mission)["uncommitted"]
+
+    repo.ok("commit", mission, "-m", "Move")
+    repo.ok("merge", mission.complete())
+    assert (repo.path / "src/maps").is_symlink() and (repo.path / "src/charts/tiles.py").exists()
+
+
+def test_a_branch_is_restored_with_its_commits_in_a_reftable_repository(blank):
+    require_git(blank, 2, 45, feature="reftable")
+    repo = blank.create("--ref-format=reftable").init()
+    mission = repo.opened().commit({ZOOM: ""})
+    tip = mission["tip"]
+    repo.git("update-ref", "-d", f"refs/heads/{mission['branch']}")
+    assert repo.ok("spawn", mission, "--manual")["mission"]["tip"] == tip
 
 
 def test_a_bare_repository_with_worktrees_works(blank):

@@ -44,3 +44,17 @@ def test_reverting_what_was_merged_by_hand_undoes_nothing_else(repo, how):
 
     repo.ok("merge", revert(repo, mission))
     assert not (repo.path / ZOOM).exists() and (repo.path / "news").exists()
+
+
+@pytest.mark.parametrize("catch_up", ["merge", "rebase"])
+def test_reverting_what_was_fast_forwarded_by_hand_undoes_nothing_else(repo, catch_up):
+    mission = repo.ready()
+    repo.commit({"news": ""})
+    repo.git(catch_up, "main", cwd=mission.tree)
+    repo.git("merge", "--ff-only", mission["branch"])
+    repo.commit({"later": ""})
+    repo.ok("merge", mission)
+
+    repo.ok("merge", revert(repo, mission))
+    assert not (repo.path / ZOOM).exists()
+    assert (repo.path / "news").exists() and (repo.path / "later").exists()

@@ -1,5 +1,5 @@
 import pytest
-from gate_support import REQUIRE_REVIEW, TILES, ZOOM, blockers, refusal
+from gate_support import REQUIRE_REVIEW, TILES, ZOOM, blockers, refusal, require_git
 
 
 def agent_says(repo, mission, verdict):
@@ -99,3 +99,35 @@ def test_a_mission_with_no_commit_can_be_held_but_not_approved(repo):
     mission = repo.opened()
     repo.refused("nothing-to-merge", "review", mission, "--verdict", "merge")
     repo.ok("review", mission, "--verdict", "hold")
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_the_diff_is_what_lands_when_there_are_two_merge_bases(repo, by_hand):
+    first = repo.ready("src/**", {"src/one": "1", "src/kept": "k"})
+    repo.commit({"news": ""})
+    second = repo.opened("src/**")
+    repo.git("merge", "--no-edit", first["branch"], cwd=second.tree)
+    second.commit({"src/one": None, "src/two": "2"}).complete()
+    repo.ok("merge", first)
+
+    def shown():
+        return {it["path"]: it["status"] for it in repo.ok("diff", second)["files"]}
+
+    assert shown() == {"src/one": "deleted", "src/two": "added"}
+    if by_hand:
+        repo.git("merge", "--no-edit", second["branch"])
+    repo.ok("merge", second)
+    assert shown() == {"src/one": "deleted", "src/two": "added"}
+
+    repo.ok("merge", repo.ok("revert", second)["mission"]["id"])
+    assert {path.name for path in repo.path.glob("src/*") if path.is_file()} == {"one", "kept"}
+
+
+def test_the_base_chooses_the_merge_drivers_whatever_branch_the_operator_is_on(repo):
+    require_git(repo, 2, 43, feature="attr.tree")
+    repo.git("branch", "older")
+    repo.commit({".gitattributes": "*.py merge=union\n"})
+    mission = repo.ready(files={TILES: "SIZE = 1\n"})
+    repo.commit({TILES: "SIZE = 2\n"})
+    repo.git("switch", "older")
+    repo.ok("merge", mission)

@@ -93,3 +93,10 @@ def test_a_mission_that_is_being_reworked_is_not_sent_back_twice(repo):
 
     repo.refused("worker-busy", "rework", mission)
     assert mission["rounds"] == 1
+
+
+def test_markers_of_another_size_are_markers_too(repo):
+    repo.commit({".gitattributes": "* conflict-marker-size=32\n"})
+    repo.git("config", "merge.verbosity", "0")
+    repo.ok("rework", mission := conflicting(repo))
+    repo.refused("conflict-unresolved", "commit", mission, "-m", "Merge")

@@ -4,6 +4,8 @@ import os
 from collections.abc import Collection
 from functools import cache, cached_property
 
+from towercore.git import changes
+from towercore.git.changes import SUBMODULE_MODE
 from towercore.git.checkout import Checkout
 
 
@@ -21,7 +23,8 @@ class Lookout:
         self._checkout, self._asked = checkout, many
         self._is_no_folder = cache(lambda name: (it := checkout.path / name).is_symlink() or it.is_file())
 
-    def collisions(self, paths: Collection[str]) -> list[str]:
+    def collisions(self, paths: Collection[str], tree: str) -> list[str]:
+        """What would be lost if these paths became as `tree` has them."""
         if not paths:
             return []
         root = self._checkout.path
@@ -35,7 +38,19 @@ class Lookout:
             found |= dirty.intersection(folders)
             if any(f"{folder}/" in dirty for folder in folders):  # ignored whole, so Git did not look inside
                 found.update([path] if os.path.lexists(root / path) else self._files_in_the_way(path))
-        return sorted(found)
+        return sorted(found.union(self._doomed_submodules(paths, tree)))
+
+    def _doomed_submodules(self, paths: Collection[str], tree: str) -> list[str]:
+        """To make room for a file or a link, Git deletes a submodule's folder without looking inside."""
+        root = self._checkout.path
+        if not (
+            folders := {path for path in paths if (root / path).is_dir() and any((root / path).iterdir())}
+        ):
+            return []
+        found = changes.changes(self._checkout.git, "HEAD", tree, renames=False)
+        files = {it.path for it in found if it.new_blob and it.new_mode != SUBMODULE_MODE}
+        pointers = (it.path for it in found if it.old_mode == SUBMODULE_MODE and it.path in folders)
+        return [f"{path}/" for path in pointers if files & {path, *_folders_of(path)}]
 
     def _files_in_the_way(self, path: str) -> list[str]:
         """Files or links that stand where the path needs a folder."""

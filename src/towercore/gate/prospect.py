@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from towercore.git import changes, refs
-from towercore.git.merging import Merged, merge_trees
-from towercore.git.run import OURS, Git
+from towercore.git import changes, refs, submodules
+from towercore.git.merging import Merged, common_ground, merge_trees
+from towercore.git.run import Git
+from towercore.model.mission import Mission
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Prospect:
     paths: tuple[str, ...]
     """What the merge would change."""
     has_own_change: bool
+    embedded: tuple[str, ...] = ()
 
     @property
     def ahead(self) -> int:
@@ -29,9 +31,9 @@ class Prospect:
 
 @lru_cache(maxsize=512)
 def foresee(checkout: Path, onto: str, tip: str, fork: str) -> Prospect:
-    git = Git(checkout, OURS)
+    git = Git.trusting(checkout)
     own, footing = refs.commits_beyond(git, tip, onto)
-    common = fork if footing == [fork] else refs.merge_base(git, onto, tip)
+    common = fork if footing == [fork] else common_ground(git, onto, tip)
     rewritten = common != fork and not refs.contains(git, onto, fork) and refs.contains(git, tip, fork)
     since = fork if rewritten else common
     if not since:
@@ -42,7 +44,8 @@ def foresee(checkout: Path, onto: str, tip: str, fork: str) -> Prospect:
     if rewritten:
         own, _ = refs.commits_beyond(git, tip, onto, fork)
     merged = merge_trees(git, onto, tip, fork if rewritten else None)
-    paths = changes.changed_paths(git, onto, merged.tree)
+    changed = changes.changes(git, onto, merged.tree, renames=False)
+    paths = tuple(change.path for change in changed)
     return Prospect(
         commits=tuple(own),
         behind=common != onto,
@@ -51,10 +54,21 @@ def foresee(checkout: Path, onto: str, tip: str, fork: str) -> Prospect:
         merged=merged,
         paths=paths,
         has_own_change=bool(paths or merged.conflicts or changes.changed_paths(git, since, tip)),
+        embedded=submodules.unnamed(git, merged.tree, changed),
     )
 
 
 @lru_cache(maxsize=512)
 def touched(checkout: Path, commits: tuple[str, ...]) -> frozenset[str]:
     """What any of the commits changed, even if a later one undid it."""
-    return frozenset(changes.paths_touched(Git(checkout, OURS), commits))
+    return frozenset(changes.paths_touched(Git.trusting(checkout), commits))
+
+
+def landed_since(git: Git, mission: Mission) -> str:
+    """The commit from which a merged mission's own changes are counted."""
+    commit, tip, fork = mission.merged_commit, mission.tip, mission.fork
+    assert commit and tip and fork
+    if commit == tip:  # a fast-forward, whose start was recorded as the fork
+        return fork
+    ground = common_ground(git, f"{commit}^" if refs.contains(git, commit, tip) else commit, tip)
+    return ground if ground and refs.contains(git, ground, fork) else fork

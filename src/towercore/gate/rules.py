@@ -97,6 +97,8 @@ def merge_is_sound(facts: Facts) -> Objections:
         yield Code.STALE_BASE, f"It is behind {facts.base}."
     if facts.strays:
         yield Code.OUT_OF_SCOPE, f"Outside the scope: {listing(facts.strays, 20)}"
+    if prospect.embedded:
+        yield Code.EMBEDDED_REPOSITORY, f"Only a pointer is committed of {listing(prospect.embedded)}"
     if prospect.merged.conflicts:
         yield Code.MERGE_CONFLICT, f"Conflicts in {listing(prospect.merged.conflicts, 20)}"
 

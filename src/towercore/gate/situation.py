@@ -55,7 +55,7 @@ class Situation:
 
     @property
     def attributes_from(self) -> Path:
-        """Where merges are foreseen, so that the base's own attributes choose the merge drivers."""
+        """Where merges are foreseen, so that an older Git too reads the base's own attributes."""
         return self.base_checkouts[0].path if self.base_checkouts else self.project.home
 
     @cached_property
@@ -111,7 +111,7 @@ class Situation:
             strays=scope.strays(paths),
             past_strays=scope.strays(self._undone(prospect)) if prospect and completed else (),
             base_busy=self.base_busy,
-            base_collisions=self._collisions(paths) if completed else (),
+            base_collisions=self._collisions(prospect) if prospect and completed else (),
             needed_checks=needed,
             receipt=receipts.vouching(store, prospect.merged.tree, self.suite.definition, needed)
             if prospect and needed
@@ -126,9 +126,16 @@ class Situation:
         if prospect.ahead:
             return prospect.has_own_change
         tip = self.tips[mission.id] or ""
-        if mission.completion and refs.contains(self.project.git, tip, mission.completion.tip):
+        if mission.completion and self._holds(tip, mission.completion.tip, mission.fork or ""):
             return True
         return tip != mission.fork and refs.was_committed_on(self.project.git, mission.branch or "", tip)
+
+    def _holds(self, tip: str, work: str, fork: str) -> bool:
+        """As it is, or as a rebase rewrote it."""
+        if not refs.resolve(self.project.git, f"{work}^{{commit}}"):
+            return False
+        again = foresee(self.attributes_from, tip, work, fork)
+        return not again.paths and not again.merged.conflicts
 
     def _undone(self, prospect: Prospect) -> list[str]:
         """Paths that one commit changed and a later one put back."""
@@ -143,10 +150,11 @@ class Situation:
     def _lookouts(self) -> list[Lookout]:
         return [Lookout(it, many=self._completed > 1 and not self._seen) for it in self.base_checkouts]
 
-    def _collisions(self, paths: tuple[str, ...]) -> tuple[str, ...]:
-        if paths not in self._seen:
-            self._seen[paths] = tuple(path for it in self._lookouts for path in it.collisions(paths))
-        return self._seen[paths]
+    def _collisions(self, prospect: Prospect) -> tuple[str, ...]:
+        paths, tree = prospect.paths, prospect.merged.tree
+        if (key := (tree, *paths)) not in self._seen:
+            self._seen[key] = tuple(path for it in self._lookouts for path in it.collisions(paths, tree))
+        return self._seen[key]
 
     def _is_stale(self, survey: Mission) -> bool:
         if survey.kind != "survey" or not survey.completion or survey.completion.tip == self.base_tip:

@@ -6,6 +6,7 @@ from towercore.gate import fast_forward
 from towercore.gate.facts import Facts
 from towercore.gate.situation import Situation
 from towercore.git import refs
+from towercore.git.run import Git
 from towercore.model.errors import Code
 from towercore.model.landing import Car
 from towercore.model.mission import Status
@@ -73,29 +74,38 @@ def settle_after_crash(project: Project, actor: str) -> None:
 
 def reconcile(project: Project, actor: str, facts: Facts, *, came_by_queue: bool) -> str:
     """Records a mission whose work is already in the base, and returns the commit that brought it."""
-    assert facts.tip and facts.prospect
-    git, store, mission_id, tip, base_tip = (
-        project.git,
-        project.store,
-        facts.mission.id,
-        facts.tip,
-        facts.base_tip,
-    )
-    commit, fork = base_tip, facts.prospect.since
-    if refs.contains(git, base_tip, tip):
-        mainline = git("rev-list", "--first-parent", f"{tip}..{base_tip}", "--").text.split()
-        descendants = set(git("rev-list", "--ancestry-path", f"{tip}..{base_tip}", "--").text.split())
-        bringers = [candidate for candidate in mainline if candidate in descendants]
-        fast_forwarded = not bringers or refs.resolve(git, f"{bringers[-1]}^") == tip
-        commit = tip if fast_forwarded else bringers[-1]
-        fork = None if fast_forwarded else refs.merge_base(git, f"{commit}^", tip)
+    assert facts.tip
+    git, store, mission_id, tip = project.git, project.store, facts.mission.id, facts.tip
+    commit, fork = facts.base_tip, facts.mission.fork
+    if refs.contains(git, facts.base_tip, tip):
+        commit = _bringer(git, tip, facts.base_tip)
+        fork = _start_of_fast_forward(git, facts) if commit == tip else fork
         came_by_queue |= any(it.merged_commit == commit and not it.reconciled for it in store.missions.past())
     refs.keep(git, {landed_ref(mission_id): commit})
     with store.write(actor):
-        # A revert undoes all since the fork, which must not take in what was merged from the base later.
-        store.missions.update(mission_id, fork=fork or facts.mission.fork)
+        store.missions.update(mission_id, fork=fork)
         record_merged(project, actor, mission_id, tip, commit, None, reconciled=True, gated=came_by_queue)
     return commit
+
+
+def _bringer(git: Git, tip: str, base_tip: str) -> str:
+    """The commit that brought a tip into the base: a merge, or the tip itself."""
+    descendants = set(git("rev-list", "--ancestry-path", f"{tip}..{base_tip}", "--").text.split())
+    mainline = git("rev-list", "--first-parent", f"{tip}..{base_tip}", "--").text.split()
+    first = next((commit for commit in reversed(mainline) if commit in descendants), None)
+    return first if first and refs.resolve(git, f"{first}^") != tip else tip
+
+
+def _start_of_fast_forward(git: Git, facts: Facts) -> str | None:
+    """Only the base's log tells. A revert from the fork would also undo what the branch took in since."""
+    mission = facts.mission
+    assert facts.tip and mission.fork
+    work = {facts.tip, mission.completion.tip} if mission.completion else {facts.tip}
+    for before in refs.past_tips(git, refs.branch_ref(facts.base)):
+        if not any(refs.contains(git, before, commit) for commit in work):
+            start = refs.merge_base(git, before, facts.tip)
+            return start if start and refs.contains(git, start, mission.fork) else mission.fork
+    return mission.fork
 
 
 def record_merged(
@@ -123,6 +133,7 @@ def record_merged(
             log("mission-reconciled", mission_id, commit=commit, outside_gate=not gated)
         else:
             log("mission-merged", mission_id, commit=commit, tip=tip, receipt=receipt_id)
+        store.outdate(mission_id, "question", "notice")
         for finding in store.findings.live():
             if finding.planned_as == mission_id:
                 store.findings.put(finding.moved_to("fixed"))

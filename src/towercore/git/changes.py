@@ -31,10 +31,9 @@ def changed_paths(git: Git, old: str, new: str) -> tuple[str, ...]:
     return tuple(git("diff-tree", *_UNHIDDEN, "--no-renames", "--name-only", old, new, "--").fields)
 
 
-def changes(git: Git, old: str, new: str) -> list[Change]:
-    fields = iter(
-        git("diff-tree", *_UNHIDDEN, "--find-renames", "--raw", "--no-abbrev", old, new, "--").fields
-    )
+def changes(git: Git, old: str, new: str, *, renames: bool = True) -> list[Change]:
+    options = ("--find-renames" if renames else "--no-renames", "--raw", "--no-abbrev")
+    fields = iter(git("diff-tree", *_UNHIDDEN, *options, old, new, "--").fields)
     found = []
     for header in fields:
         old_mode, new_mode, old_blob, new_blob, letter = header[1:].split()

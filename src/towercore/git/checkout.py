@@ -1,7 +1,7 @@
 """One working tree: where it stands, and what is uncommitted in it."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -29,6 +29,7 @@ class Dirt:
     """Ends in a slash for a nested repository, or a folder that is ignored whole."""
     unstaged: bool
     unmerged: bool = False
+    gone: bool = False
     hidden: bool = False
 
 
@@ -37,6 +38,10 @@ class Standing:
     head: str | None
     branch: str | None
     dirt: tuple[Dirt, ...]
+
+
+def _listed(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
 def _narrowed(paths: Collection[str]) -> list[str]:
@@ -60,22 +65,18 @@ class Checkout:
         return self._status("--ignore-submodules=all", "--ignored=matching", "--", *_narrowed(paths)).dirt
 
     def _status(self, *options: str) -> Standing:
-        plain = (
-            "--porcelain=v2",
-            "-z",
-            "--branch",
-            "--no-ahead-behind",
-            "--no-renames",
-            "--untracked-files=all",
-        )
+        plain = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
         headers, dirt = {}, []
-        for entry in self.git("--literal-pathspecs", "status", *plain, *options).fields:
+        # As a setting, because the flag would not reach the status of a submodule.
+        literally = ("-c", "status.showUntrackedFiles=all", "--literal-pathspecs")
+        for entry in self.git(*literally, "status", *plain, *options).fields:
             if entry[0] == "#":
                 _, name, value = entry.split(" ", 2)
                 headers[name] = value
             else:
                 path = entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1]
-                dirt.append(Dirt(path, unstaged=entry[0] != "1" or entry[3] != ".", unmerged=entry[0] == "u"))
+                on_disk = entry[3] if entry[0] == "1" else entry[0]
+                dirt.append(Dirt(path, unstaged=on_disk != ".", unmerged=on_disk == "u", gone=on_disk == "D"))
         head, branch = headers["branch.oid"], headers["branch.head"]
         return Standing(
             None if head == "(initial)" else head, None if branch == "(detached)" else branch, tuple(dirt)
@@ -107,12 +108,15 @@ class Checkout:
 
     def restore(self, paths: Collection[str]) -> None:
         """Writes files as the index has them. One that it lacks, or that is sparse, is left alone."""
-        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        listed = _listed(paths)
         self.git.attempt("checkout-index", "--force", "--index", "--quiet", "-z", "--stdin", stdin=listed)
 
     def stage(self, dirt: Sequence[Dirt], env: Mapping[str, str] = {}) -> None:
-        paths = b"".join(os.fsencode(item.path.rstrip("/")) + b"\0" for item in dirt if item.unstaged)
-        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths, env=env)
+        # Git will not look for a path that leads through a link, as when a folder has become one.
+        if gone := _listed(item.path for item in dirt if item.gone):
+            self.git("update-index", "--force-remove", "-z", "--stdin", stdin=gone, env=env)
+        rest = _listed(item.path.rstrip("/") for item in dirt if item.unstaged and not item.gone)
+        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=rest, env=env)
 
     def tree_with(self, dirt: Sequence[Dirt]) -> str:
         """The tree that staging `dirt` would give. The real index is left alone."""
@@ -123,7 +127,7 @@ class Checkout:
             # Its time stamp is what tells Git which entries it must not trust.
             index = Path(shutil.copy2(self.git_dir / "index", folder))
             env = {"GIT_INDEX_FILE": str(index)}
-            if hidden := b"".join(os.fsencode(item.path) + b"\0" for item in dirt if item.hidden):
+            if hidden := _listed(item.path for item in dirt if item.hidden):
                 for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
                     self.git("update-index", flag, "-z", "--stdin", stdin=hidden, env=env)
             self.stage(dirt, env)

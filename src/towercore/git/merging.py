@@ -16,12 +16,12 @@ class Merged:
 
 
 def merge_trees(git: Git, ours: str, theirs: str, ancestor: str | None = None) -> Merged:
-    """`git` should be in a checkout, whose attributes choose the merge drivers."""
+    """The attributes of `ours` choose the merge drivers; before Git 2.43, those of the checkout of `git`."""
     if ancestor:
         # Before 2.40 Git cannot be told the merge base, but it finds this one for these two.
         ours, theirs = (refs.scratch_commit(git, f"{side}^{{tree}}", ancestor) for side in (ours, theirs))
     command = ("merge-tree", "--write-tree", "--name-only", "--messages", "-z", ours, theirs)
-    reply = git.attempt(*command)
+    reply = git.attempt("-c", f"attr.tree={ours}", *command)
     if reply.code > 1 or not reply.output:
         raise failure(command, reply)
     tree, *rest = reply.fields
@@ -31,3 +31,11 @@ def merge_trees(git: Git, ours: str, theirs: str, ancestor: str | None = None) -
         # A directory that was split by renames conflicts with no one file to blame.
         conflicts = tuple(message.strip() for message in rest if message.endswith("\n"))
     return Merged(tree, conflicts, blended=bool(rest[end + 1 :]))
+
+
+def common_ground(git: Git, one: str, other: str) -> str | None:
+    """The commit from which Git merges the two. Of several merge bases it makes one, and so does this."""
+    ground, *more = git.attempt("merge-base", "--all", one, other).text.split() or [""]
+    for base in more:
+        ground = refs.scratch_commit(git, merge_trees(git, ground, base).tree, ground, base)
+    return ground or None

@@ -76,6 +76,12 @@ def was_committed_on(git: Git, branch: str, commit: str) -> bool:
     return f"{commit} commit" in log.text
 
 
+def past_tips(git: Git, ref: str) -> list[str]:
+    """Where the ref has been, the latest first, as far as its log tells."""
+    options = ("--walk-reflogs", "--no-show-signature", "--max-count=1000", "--format=%H")
+    return git.attempt("log", *options, ref, "--").text.split()
+
+
 def upstream_divergence(git: Git, branch: str) -> tuple[str, int, int] | None:
     """The upstream's name, and how far the branch is ahead of it and behind it."""
     full, _, short = git(

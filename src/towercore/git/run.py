@@ -18,12 +18,18 @@ _ENV = {
     "GIT_NO_REPLACE_OBJECTS": "1",  # a replace ref could show the gate another commit than the one it lands
     "LANGUAGE": "en",
 }
-_QUIET = ("-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false")
+
+
+def configured(*settings: str) -> tuple[str, ...]:
+    return tuple(part for setting in settings for part in ("-c", setting))
+
+
+_PLAIN = configured("gc.auto=0", "maintenance.auto=false", "submodule.recurse=false", "core.ignoreStat=false")
 
 
 def silencing(*events: str) -> tuple[str, ...]:
     """A recent Git also runs hooks that its config names, wherever `core.hooksPath` points."""
-    return tuple(part for event in events for part in ("-c", f"hook.{event}.enabled=false"))
+    return configured(*(f"hook.{event}.enabled=false" for event in events))
 
 
 NO_HOOKS = (
@@ -33,8 +39,6 @@ NO_HOOKS = (
     ),
 )
 UNSIGNED = "The commit could not be signed. Unlock your key in its agent: Tower cannot ask for a passphrase."
-OURS = ("-c", "safe.bareRepository=all")
-"""For work in a Git directory that Git itself led us to, and which it may otherwise refuse to enter."""
 AS_TOWER = {
     f"GIT_{who}_{part}": value
     for who in ("AUTHOR", "COMMITTER")
@@ -80,6 +84,11 @@ class Git:
         self.directory = Path(directory)
         self._options = options
 
+    @classmethod
+    def trusting(cls, directory: Path) -> "Git":
+        """For a place that Git itself led us to, and that it may refuse if it is named directly."""
+        return cls(directory, configured("safe.bareRepository=all", f"safe.directory={directory}"))
+
     def __call__(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = {}, guard: Guard | None = None
     ) -> Reply:
@@ -92,7 +101,7 @@ class Git:
     def attempt(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = {}, guard: Guard | None = None
     ) -> Reply:
-        command = ["git", "-C", str(self.directory), *_QUIET, *self._options, *args]
+        command = ["git", "-C", str(self.directory), *_PLAIN, *self._options, *args]
         full_env = {**self._env, **env}
         try:
             if guard:

@@ -81,6 +81,11 @@ class Code(StrEnum):
         "The merge would change a path outside the scope.",
         "Run `tower rework {id}`, or widen the scope with `tower mission {id} --scope GLOB`.",
     )
+    EMBEDDED_REPOSITORY = (
+        "embedded-repository",
+        "The merge would add a pointer to a repository that `.gitmodules` does not name.",
+        "Run `tower rework {id}`, so that its files are committed or it becomes a submodule.",
+    )
     MERGE_CONFLICT = (
         "merge-conflict",
         "The merge would conflict.",

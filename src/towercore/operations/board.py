@@ -15,7 +15,7 @@ from towercore.gate.prospect import Prospect
 from towercore.gate.rules import Ruling
 from towercore.gate.situation import Collisions, Situation
 from towercore.git import changes, refs
-from towercore.git.run import OURS, Git
+from towercore.git.run import Git
 from towercore.model.agent import Mode
 from towercore.model.errors import TowerError
 from towercore.model.job import Job
@@ -91,7 +91,7 @@ class _Look(NamedTuple):
 
 @lru_cache(maxsize=512)
 def _lines(directory: Path, old: str, new: str) -> tuple[int, int]:
-    counts = changes.line_counts(Git(directory, OURS), old, new).values()
+    counts = changes.line_counts(Git.trusting(directory), old, new).values()
     return sum(added for added, _ in counts), sum(removed for _, removed in counts)
 
 

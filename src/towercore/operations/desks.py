@@ -54,21 +54,16 @@ def _ensure_branch(project: Project, mission: Mission, lock: Lock) -> str:
         return mission.fork or ""
     if tip := refs.tip_of(project.git, mission.branch):
         return tip
-    known = [_last_head(project, mission), mission.tip, mission.fork, project.base_tip()]
-    tip = next(commit for commit in known if commit and refs.resolve(project.git, f"{commit}^{{commit}}"))
-    refs.move(
-        project.git, refs.branch_ref(mission.branch), tip, None, "start", project.guard(lock, finish=True)
-    )
-    return tip
-
-
-def _last_head(project: Project, mission: Mission) -> str | None:
-    """A worktree's own log outlives its branch, and knows of commits that Tower never saw."""
+    git, ref, guard = project.git, refs.branch_ref(mission.branch), project.guard(lock, finish=True)
+    known = [mission.tip, mission.fork, project.base_tip()]
+    tip = next(commit for commit in known if commit and refs.resolve(git, f"{commit}^{{commit}}"))
+    refs.move(git, ref, tip, None, "start", guard)
+    # A worktree's own log knows of commits that Tower never saw. Git reads it only once the branch is back.
     checkout = worktrees.ours(project, mission.worktree or "")
-    if not checkout or not (log := checkout.git_dir / "logs" / "HEAD").exists():
-        return None
-    heads = [line.split()[1].decode() for line in log.read_bytes().splitlines()]
-    return next((head for head in reversed(heads) if head.strip("0")), None)
+    if checkout and (last := next(iter(refs.past_tips(checkout.git, "HEAD")), tip)) != tip:
+        refs.move(git, ref, last, tip, "restore", guard)
+        return last
+    return tip
 
 
 def _make(session: Session, mission: Mission, tip: str, lock: Lock) -> None:

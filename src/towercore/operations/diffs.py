@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
+from towercore.gate.prospect import landed_since
 from towercore.gate.situation import Situation
 from towercore.git import changes, refs
 from towercore.git.changes import Change
@@ -62,8 +63,11 @@ def span_of(
     tip = mission.tip if mission.merged_commit else situation.tips.get(mission.id) or mission.tip
     if not tip or not mission.fork:
         return None
-    prospect = None if mission.merged_commit else situation.prospect(mission)
-    since = prospect.since if prospect and prospect.since and prospect.ahead else mission.fork
+    if mission.merged_commit:
+        since = landed_since(project.git, mission)
+    else:
+        prospect = situation.prospect(mission)
+        since = prospect.since if prospect and prospect.since and prospect.ahead else mission.fork
     if commit:
         own = [it.id for it in refs.commits(project.git, tip, since) if it.id.startswith(commit)]
         if len(own) != 1:

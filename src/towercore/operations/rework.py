@@ -7,7 +7,7 @@ from pydantic import Field
 from towercore.gate import rules
 from towercore.gate.facts import Facts
 from towercore.gate.situation import Situation
-from towercore.git import refs
+from towercore.git import refs, submodules
 from towercore.git.run import AS_TOWER, NO_HOOKS, failure
 from towercore.model.errors import Code
 from towercore.model.mission import Status
@@ -29,6 +29,7 @@ _FOR_THE_WORKER = {
     Code.WORKTREE_DIRTY: "Commit what belongs to the mission, and remove the rest.",
     Code.NOTHING_TO_MERGE: "Commit your work.",
     Code.OUT_OF_SCOPE: "Restore the base's version of each. If one must change, add a blocker saying why.",
+    Code.EMBEDDED_REPOSITORY: "Remove its `.git` and commit its files, or add it as a real submodule.",
     Code.MERGE_CONFLICT: "",
     Code.TESTS_FAILED: "Fix the cause, not the test.",
     Code.NOT_CLEAN: "",
@@ -105,8 +106,10 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
         command = ["merge", "--no-ff", "--no-commit", "--no-autostash", "--strategy=ort", facts.base_tip]
     options = ("-c", f"branch.{facts.mission.branch}.mergeOptions=", "-c", "merge.verifySignatures=false")
     reply = git.attempt(*NO_HOOKS, *options, *command, env=AS_TOWER, guard=guard)
-    if reply.code and "CONFLICT" not in reply.text:
+    unmerged = any(item.unmerged for item in place.checkout.standing().dirt)
+    if reply.code and not (unmerged or place.checkout.in_progress()):
         raise failure(command, reply)
+    submodules.follow(git, "HEAD", prospect.merged.tree, guard)  # or the next commit would point them back
     if conflicts:
         return f"**merge-conflict**: Tower has merged {facts.base} into your worktree. {resolve}"
     return f"Tower has merged {facts.base} into your worktree, uncommitted, so that you see what was tested."

@@ -5,11 +5,12 @@ import time
 from towercore.gate import fast_forward, rules
 from towercore.gate.collisions import Lookout
 from towercore.gate.facts import Facts
+from towercore.gate.prospect import landed_since
 from towercore.gate.replay import replayed
 from towercore.gate.situation import Situation
-from towercore.git import changes, refs
+from towercore.git import changes, refs, submodules
 from towercore.git.merging import merge_trees
-from towercore.git.run import NO_HOOKS, OURS, Git, failure
+from towercore.git.run import NO_HOOKS, Git, failure
 from towercore.model.errors import Code
 from towercore.model.limits import TITLE_CHARACTERS
 from towercore.model.mission import Completion, Mission, Status
@@ -40,7 +41,7 @@ def clear_the_way(project: Project, facts: Facts, new: str) -> None:
     paths = changes.changed_paths(project.git, facts.tip or "", new)
     fast_forward.require_room(facts.desk.checkout, facts.tip or "", new)
     desk.make_way(facts.desk, paths)
-    if found := Lookout(facts.desk.checkout).collisions(paths):
+    if found := Lookout(facts.desk.checkout).collisions(paths, new):
         detail = f"Bringing {facts.base} in would overwrite {listing(found, 20)} in the worktree."
         raise facts.mission.refusal(Code.WORKTREE_DIRTY, detail, "Move those files, then try again.")
 
@@ -59,8 +60,8 @@ def move_branch(project: Project, facts: Facts, new: str, lock: Lock) -> None:
             if facts.desk and fast_forward.refusal(reply).code is not Code.BASE_DIRTY:
                 fast_forward.take_back(facts.desk.checkout, facts.tip or "", new)
             raise failure(command, reply)
-        if (checkouts[0].path / ".gitmodules").exists():
-            checkouts[0].git.attempt(*NO_HOOKS, "submodule", "update", "--init", "--recursive", guard=guard)
+        if facts.desk:
+            submodules.follow(facts.desk.checkout.git, facts.tip or "", new, guard)
     else:
         refs.move(project.git, refs.branch_ref(branch), new, facts.tip, "rebase", guard)
 
@@ -99,11 +100,12 @@ def revert(session: Session, request: AboutMission) -> MissionResult:
     landed = store.mission(request.mission)
     if not landed.merged_commit:
         raise landed.refusal(Code.INVALID_TRANSITION, f"{landed.id} is {landed.status}, not merged.")
-    before, after = (
-        (landed.fork, landed.tip) if landed.reconciled else (f"{landed.merged_commit}^", landed.merged_commit)
-    )
+    if landed.reconciled:
+        before, after = landed_since(git, landed), landed.tip
+    else:
+        before, after = f"{landed.merged_commit}^", landed.merged_commit
     base_tip = project.base_tip()
-    undone = merge_trees(Git(Situation(project, []).attributes_from, OURS), base_tip, before or "", after)
+    undone = merge_trees(Git.trusting(Situation(project, []).attributes_from), base_tip, before, after)
     if undone.conflicts:
         hint = "Later work builds on it. Plan a mission to take it out."
         raise landed.refusal(

@@ -49,9 +49,13 @@ def create_repository(directory: Path, base: str | None) -> None:
         )
 
 
-def suggested_base(project: Project, directory: Path) -> str:
+def _require_recent_git(project: Project) -> None:
     if repository.git_version(project.git) < repository.OLDEST_GIT:
         raise TowerError(Code.REPO_INVALID, "This Git is too old.", "Install Git 2.38 or later.")
+
+
+def suggested_base(project: Project, directory: Path) -> str:
+    _require_recent_git(project)
     if not (branch := Checkout(directory).branch()):
         hint = "Switch to the branch that work should land on, or run `tower init --base BRANCH`."
         raise TowerError(Code.REPO_INVALID, "HEAD is detached.", hint)
@@ -64,13 +68,14 @@ def suggested_base(project: Project, directory: Path) -> str:
 def _require_branch(project: Project, branch: str) -> str:
     import pygit2
 
-    tip = (
-        refs.tip_of(project.git, branch) if pygit2.reference_is_valid_name(refs.branch_ref(branch)) else None
-    )
-    if not tip:
-        raise TowerError(
-            Code.REPO_INVALID, f"There is no branch `{branch}`.", f"Make it with `git branch {branch}`."
-        )
+    _require_recent_git(project)
+    ref = refs.branch_ref(branch)
+    if not pygit2.reference_is_valid_name(ref) or not (tip := refs.resolve(project.git, ref)):
+        hint = f"Make it with `git branch {branch}`."
+        raise TowerError(Code.REPO_INVALID, f"There is no branch `{branch}`.", hint)
+    # Moving it would move the other, under a checkout that does not seem to be on the base.
+    if other := project.git.attempt("symbolic-ref", "--quiet", "--short", ref).text:
+        raise TowerError(Code.REPO_INVALID, f"`{branch}` is another name for `{other}`.", f"Use `{other}`.")
     return tip
 
 

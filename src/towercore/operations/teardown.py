@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from towercore.git import refs
+from towercore.git import refs, submodules
 from towercore.git.checkout import Dirt
 from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.mission import Mission
@@ -47,7 +47,7 @@ def _unsaved(mission: Mission, place: Desk) -> tuple[list[Dirt], bool]:
     return [*place.dirt, *hidden], place.dirty or bool(hidden) or strayed
 
 
-def _nested_work(place: Desk) -> list[str]:
+def _nested_work(mission: Mission, place: Desk) -> list[str]:
     """Repositories inside the worktree that hold work which no commit of ours could save."""
     root = place.checkout.path
     nested = [
@@ -55,12 +55,7 @@ def _nested_work(place: Desk) -> list[str]:
         for item in place.dirt
         if (root / item.path / ".git").exists() and not (root / item.path).is_symlink()
     ]
-    if (root / ".gitmodules").exists():
-        unpushed = 'test -z "$(git rev-list -n1 HEAD --all --not --remotes --tags)" || echo "$displaypath"'
-        nested += place.checkout.git(
-            "submodule", "foreach", "--quiet", "--recursive", unpushed
-        ).text.splitlines()
-    return nested
+    return [*dict.fromkeys((*nested, *submodules.with_own_commits(root, mission.fork)))]
 
 
 def _reason_to_keep(mission: Mission, place: Desk | None, agents: Sequence[Agent], force: bool) -> str | None:
@@ -74,7 +69,7 @@ def _reason_to_keep(mission: Mission, place: Desk | None, agents: Sequence[Agent
         return f"its worktree {place.problem}"
     if worktrees.lock_reason(place.checkout) is not None:
         return "its worktree is locked"
-    if nested := _nested_work(place):
+    if nested := _nested_work(mission, place):
         return f"the repository in {listing(nested)} holds work of its own"
     if not force and _unsaved(mission, place)[1]:
         return (
@@ -84,32 +79,24 @@ def _reason_to_keep(mission: Mission, place: Desk | None, agents: Sequence[Agent
 
 
 def _retire(session: Session, agents: Sequence[Agent]) -> None:
+    mailboxes = {box for agent in agents for box in agent.mailboxes}
     for agent in agents:
         roster.take_back(session, agent.name)
         clear_away(session, agent)
         with session.write():
             session.store.agents.update(agent.name, state=AgentState.RETIRED)
-            for message in session.store.messages.live():
-                if message.to in agent.mailboxes:
-                    session.store.messages.put(message.but(state="read"))
+            session.store.mark_read(lambda it: it.to in mailboxes)
 
 
-def _remove(session: Session, mission: Mission, lock: Lock) -> None:
+def _remove(session: Session, mission: Mission, place: Desk | None, lock: Lock) -> None:
     project, git = session.project, session.project.git
     if mission.worktree:
-        worktrees.remove(project, Path(mission.worktree))
-    tip = refs.tip_of(git, mission.branch) if mission.branch and mission.fork else None
-    spare = (
-        mission.branch and mission.branch != session.store.base and not project.checkouts_of(mission.branch)
-    )
-    if tip and spare and refs.contains(git, project.base_tip(), tip):
-        git(
-            "update-ref",
-            "-d",
-            refs.branch_ref(mission.branch or ""),
-            tip,
-            guard=project.guard(lock, finish=True),
-        )
+        # Without a desk, as when the folder was deleted by hand, nobody could look for work in submodules.
+        worktrees.remove(project, Path(mission.worktree), keep_submodules=place is None)
+    if (branch := mission.branch) and mission.fork and (tip := refs.tip_of(git, branch)):
+        in_use = branch == session.store.base or project.checkouts_of(branch)
+        if not in_use and refs.contains(git, project.base_tip(), tip):
+            git("update-ref", "-d", refs.branch_ref(branch), tip, guard=project.guard(lock, finish=True))
     with session.write() as log:
         session.store.missions.update(mission.id, worktree=None, torn_down=True)
         session.store.drafts.delete(mission.id)
@@ -155,7 +142,7 @@ def teardown(session: Session, request: Teardown) -> TornDown:
                 )
             elif ref := rescue.save_unfinished(project, mission):
                 saved[mission_id] = ref
-            _remove(session, mission, lock)
+            _remove(session, mission, place, lock)
     if not request.missions and not request.dry_run:
         _tidy(session)
     return TornDown(removed=removed, kept=kept, saved=saved)

@@ -40,7 +40,7 @@ class Completed(MissionResult):
 
 
 def _with_markers(git: Git, tree: str) -> set[str]:
-    found = git.attempt("grep", "--no-color", "-z", "-l", "-a", "-E", "^(<{7}|>{7}) ", tree).fields
+    found = git.attempt("grep", "--no-color", "-z", "-l", "-a", "-E", "^(<{7,}|>{7,}) ", tree).fields
     return {name.removeprefix(f"{tree}:") for name in found}
 
 
@@ -120,7 +120,9 @@ def complete(session: Session, request: Complete) -> Completed:
     if blockers := rules.completion_blockers(facts):
         return Completed(ok=False, mission=facts.mission, blockers=blockers)
     if facts.prospect and facts.prospect.ahead:
-        fork = facts.prospect.since or fork  # later, if the base was merged in
+        since = facts.prospect.since
+        if since and since != fork and refs.contains(project.git, facts.base_tip, since):
+            fork = since  # the base was merged in
         if mission.resolving:
             _require_resolved(project.git, mission, tip, [facts.base_tip, *filter(None, [mission.tip])])
     with session.changing(mission.id) as (mission, log):
@@ -130,5 +132,6 @@ def complete(session: Session, request: Complete) -> Completed:
         store.missions.put(
             mission.but(phase=Status.COMPLETED, completion=completion, tip=tip, fork=fork, resolving=False)
         )
+        store.outdate(mission.id, "question")
         log("mission-completed", mission.id, tip=tip)
     return Completed(mission=current(session, mission.id))

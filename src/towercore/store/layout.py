@@ -28,6 +28,7 @@ class Layout:
         self.errors = root / "logs" / "errors.log"
         self.reports = root / "reports"
         self.imports = root / "imports"
+        self.submodules = root / "submodules"
         self.run = root / "run"
         """Locks, doorbells and shims: nothing here needs to outlast its processes."""
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from towercore.config.settings import Worktrees
-from towercore.git.run import NO_HOOKS, Git, Guard
+from towercore.git import submodules
+from towercore.git.run import Git, Guard
 from towercore.model.errors import Code, TowerError
 from towercore.model.scope import Scope
 from towercore.store.files import tail_text
@@ -14,24 +15,16 @@ from towercore.workspace.shell import Shell
 
 
 def furnish(shell: Shell, settings: Worktrees, log: Path, copy_from: Path | None) -> None:
-    if (shell.directory / ".gitmodules").exists():
-        _update_submodules(Git(shell.directory), Guard(settings.setup_timeout, shell.holding))
+    reply = submodules.update(Git(shell.directory), Guard(settings.setup_timeout, shell.holding), "--force")
+    if reply and reply.code:
+        detail = f"The submodules could not be checked out: {reply.complaint}"
+        hint = "Each submodule's commit must be fetchable from the URL that your Git config has for it."
+        raise TowerError(Code.SETUP_FAILED, detail, hint)
     if copy_from and settings.copy_files:
         for path in _ignored_files(copy_from, settings.copy_files):
             _copy(copy_from / path, shell.directory, path)
     if settings.setup and (problem := shell.run(settings.setup, settings.setup_timeout, log).problem):
         raise TowerError(Code.SETUP_FAILED, f"`{settings.setup}` {problem}:\n{tail_text(log, 3000).rstrip()}")
-
-
-def _update_submodules(git: Git, guard: Guard) -> None:
-    reply = git.attempt(
-        *NO_HOOKS, "submodule", "update", "--init", "--recursive", "--checkout", "--force", guard=guard
-    )
-    if reply.code:
-        hint = "Every submodule commit must be fetchable from that submodule's URL."
-        raise TowerError(
-            Code.SETUP_FAILED, f"The submodules could not be checked out: {reply.complaint}", hint
-        )
 
 
 def _ignored_files(checkout: Path, globs: Sequence[str]) -> Iterator[str]:

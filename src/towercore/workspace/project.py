@@ -7,9 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from towercore.config.documents import typed_path
 from towercore.git import refs, repository
 from towercore.git.checkout import Checkout
-from towercore.git.run import OURS, Git, Guard
+from towercore.git.run import Git, Guard
 from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.errors import Code, TowerError
 from towercore.model.scope import Scope
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 class Project:
     def __init__(self, common_dir: Path) -> None:
         self.common_dir = common_dir
-        self.git = Git(common_dir, OURS)
+        self.git = Git.trusting(common_dir)
         self.layout = Layout(common_dir)
         self.store = Store(self.layout)
         self._settings: tuple[object, Settings] | None = None
@@ -107,12 +108,13 @@ class Project:
 
     def worktree_root(self) -> Path:
         chosen = self.settings().worktrees.root
-        root = self.home / Path(chosen).expanduser() if chosen else xdg("XDG_DATA_HOME", ".local/share")
+        root = self.home / typed_path(chosen) if chosen else xdg("XDG_DATA_HOME", ".local/share")
         return (root / self._folder_name).resolve()
 
     def hooks_dir(self) -> Path:
         """Resolved in the main checkout: in any other, a relative path is missing or the branch's own."""
-        return Path(Git(self.home, OURS)("rev-parse", "--path-format=absolute", "--git-path", "hooks").text)
+        git = Git.trusting(self.home)
+        return Path(git("rev-parse", "--path-format=absolute", "--git-path", "hooks").text)
 
     def mark(self, owner: str) -> dict[str, str]:
         return {environment.MARK: environment.mark(owner, self.layout.root)}

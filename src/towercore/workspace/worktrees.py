@@ -49,7 +49,7 @@ def add(
     project: Project, path: Path, commit: str, branch: str | None = None, holding: Sequence[Lock] = ()
 ) -> Checkout:
     """Replaces whatever is at `path`, which must hold nobody's work. Call `finish` next."""
-    remove(project, path)
+    remove(project, path, keep_submodules=branch is not None)
     path.parent.mkdir(parents=True, exist_ok=True)
     # Parallel adds race on Git's own locks. The slow part, writing the files, is outside ours.
     with Lock.take(project.layout.lock("worktrees")) as lock:
@@ -67,6 +67,8 @@ def add(
             guard=guard,
         )
     checkout = Checkout(path)
+    if (kept := project.layout.submodules / path.name).exists():
+        kept.rename(checkout.git_dir / "modules")
     if (checkout.git_dir / "config.worktree").exists():
         checkout.git.attempt("config", "--worktree", "core.sparseCheckout", "false")
     if branch:
@@ -75,8 +77,11 @@ def add(
     return checkout
 
 
-def remove(project: Project, path: Path) -> None:
-    """Deletes a worktree, or forgets one that is already gone. Links are removed, never followed."""
+def remove(project: Project, path: Path, *, keep_submodules: bool = False) -> None:
+    """Deletes a worktree, or forgets one that is already gone. Links are removed, never followed.
+
+    Its submodules' commits are in its Git directory. Those that are kept, the next `add` there takes back.
+    """
     with Lock.take(project.layout.lock("worktrees")):
         admins = _admin_dirs(project, path)
         # Moved aside first, so that a crash cannot leave what looks like a worktree with files deleted.
@@ -85,6 +90,9 @@ def remove(project: Project, path: Path) -> None:
             delete_folder(doomed)
             path.rename(doomed)
         for admin in admins:
+            if keep_submodules and (admin / "modules").exists():
+                project.layout.submodules.mkdir(exist_ok=True)
+                (admin / "modules").rename(project.layout.submodules / path.name)
             delete_folder(admin)
     delete_folder(doomed)
 

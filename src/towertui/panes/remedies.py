@@ -48,6 +48,7 @@ FIXED = {
     Code.BASE_REWRITTEN: (_REBASE,),
     Code.STALE_BASE: (_REBASE,),
     Code.OUT_OF_SCOPE: (_SEND_BACK, Remedy("widen the scope", "plan.edit"), _READ),
+    Code.EMBEDDED_REPOSITORY: (_SEND_BACK, _SHELL),
     Code.MERGE_CONFLICT: (Remedy("merge the base in, for its worker to resolve", "review.rework"), _SHELL),
     Code.TESTS_FAILED: (_SEND_BACK, Remedy("run the checks again", "gate.test")),
     Code.TESTS_MISSING: (_CONFIG,),

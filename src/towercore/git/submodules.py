@@ -1,0 +1,51 @@
+"""Repositories inside a checkout. Git deletes them readily, and no commit of ours can save what they hold."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from towercore.git import changes, refs
+from towercore.git.changes import SUBMODULE_MODE, Change
+from towercore.git.run import NO_HOOKS, Git, Guard, Reply
+
+
+def update(git: Git, guard: Guard, *options: str) -> Reply | None:
+    """Checks each one out at the commit that the index points to. None if there is none."""
+    if not (git.directory / ".gitmodules").exists():
+        return None
+    command = ("submodule", "update", "--init", "--recursive", "--checkout", *options)
+    return git.attempt(*NO_HOOKS, *command, guard=guard)
+
+
+def follow(git: Git, old: str, new: str, guard: Guard) -> None:
+    """After a clean checkout has gone from one tree to another, which Git does without its submodules."""
+    for change in changes.changes(git, old, new, renames=False):
+        removed = change.old_mode == SUBMODULE_MODE and change.status == "deleted"
+        folder = git.directory / change.path
+        # Where `.git` is a file, the commits are elsewhere, and stay.
+        if removed and (folder / ".git").is_file() and not git("ls-files", "--", change.path).output:
+            shutil.rmtree(folder)
+    update(git, guard)
+
+
+def unnamed(git: Git, tree: str, found: Sequence[Change]) -> tuple[str, ...]:
+    """New pointers for which `.gitmodules` gives no source, so that nobody could fetch what they point to."""
+    if not (added := [it.path for it in found if it.new_mode == SUBMODULE_MODE != it.old_mode]):
+        return ()
+    listed = git.attempt("config", "-z", f"--blob={tree}:.gitmodules", "--get-regexp", r"\.path$").fields
+    named = {entry.partition("\n")[2] for entry in listed}
+    return tuple(path for path in added if path not in named)
+
+
+def with_own_commits(root: Path, known: str | None) -> Iterator[str]:
+    """Those with a commit that is in no remote, and that the commit `known` did not point to."""
+    git, pointer = Git(root), f"{SUBMODULE_MODE} "
+    for entry in git("ls-files", "--stage", "-z").fields:
+        if not entry.startswith(pointer) or not (root / (path := entry.partition("\t")[2]) / ".git").exists():
+            continue
+        fetched = known and refs.resolve(git, f"{known}:{path}")
+        # A tag says nothing: it may be the remote's or the agent's own.
+        own = ("--exclude=refs/tags/*", "--all", "--not", "--remotes", *filter(None, [fetched]))
+        if Git(root / path)("rev-list", "--max-count=1", "--ignore-missing", *own, "--").output:
+            yield path
+        yield from (f"{path}/{inner}" for inner in with_own_commits(root / path, fetched))
