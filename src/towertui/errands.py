@@ -46,18 +46,18 @@ class Errands:
         return Project(self._common_dir)
 
     @cached_property
-    def _session(self) -> Session:
+    def session(self) -> Session:
         from towercore.operations.session import Session
 
         return Session(self.project)
 
     async def read(self, work: Callable[[Session], T]) -> T:
-        return await in_background(lambda: work(self._session))
+        return await in_background(lambda: work(self.session))
 
     async def ask(self, operation: Operation[Q, R], **fields: object) -> R:
         def perform() -> R:
             try:
-                return operation(self._session, **fields)
+                return operation(self.session, **fields)
             finally:
                 self._under_way.discard(perform)
 
@@ -72,7 +72,7 @@ class Errands:
 
         def start() -> Callable[[], dict[str, Any]]:
             try:
-                return jobs.start(self._session, operation, fields)
+                return jobs.start(self.session, operation, fields)
             finally:
                 self._under_way.discard(start)
 
@@ -95,7 +95,7 @@ class Errands:
 
     def start_afresh(self) -> None:
         """Lets go of a database that has been replaced."""
-        del self.project, self._session
+        del self.project, self.session
 
     def finish(self) -> None:
         """What was asked for just before quitting still gets recorded."""

@@ -1,7 +1,7 @@
 """Making missions and changing their terms: by form, from a file, or from a planner's proposal."""
 
+import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 from textual.content import Content
@@ -11,7 +11,7 @@ from towercore.config.presets import PRESETS
 from towercore.model.errors import Code
 from towercore.model.plan import Plan, rescope
 from towercore.model.record import Blocker
-from towercore.model.text import counted
+from towercore.model.text import counted, listing
 from towercore.operations import planning, spawning
 from towercore.operations.board import Board
 from towercore.operations.missions import edit_mission
@@ -51,7 +51,7 @@ def _outline(values: Values) -> dict[str, Any]:
 
 
 async def new(room: Room, scene: Scene) -> None:
-    session, scope = await room.errands.read(lambda it: (it, ScopeField(it)))
+    session, scope = room.errands.session, await room.errands.read(ScopeField)
 
     def preview(values: Values) -> Content:
         matches, outline = scope.matches(values["scope"]), _outline(values)
@@ -83,16 +83,15 @@ async def _take(room: Room, plan: object, replaces_proposal: bool = False) -> No
 async def edit(room: Room, scene: Scene) -> None:
     row = scene.require_open()
     mission, strays = row.mission, (*(row.facts.strays if row.facts else ()), *row.loose_strays)
-    session, scope = await room.errands.read(lambda it: (it, ScopeField(it)))
+    session, scope = room.errands.session, await room.errands.read(ScopeField)
 
     def preview(values: Values) -> Content:
         globs = scope.normalised(values["scope"])
         _, warnings = rescope(mission, globs, session.store.missions.live(), session.project.scope)
         outside = session.project.scope(globs).strays(dict.fromkeys(strays))
-        left = (
-            [Blocker.of(Code.OUT_OF_SCOPE, f"Still outside it: {', '.join(outside[:10])}")] if outside else []
-        )
-        return _notes(scope.matches(values["scope"]), [*warnings, *left])
+        if outside:
+            warnings.append(Blocker.of(Code.OUT_OF_SCOPE, f"Still outside it: {listing(outside)}"))
+        return _notes(scope.matches(values["scope"]), warnings)
 
     async def send(values: Values) -> None:
         changed = {field.name: values[field.name] for field in fields if values[field.name] != field.value}
@@ -117,19 +116,16 @@ async def propose(room: Room, scene: Scene) -> None:
         return
 
     def read_if_a_file(typed: str) -> str | None:
-        path = room.directory / Path(typed.strip()).expanduser()
-        if (
-            "\n" in typed.strip()
-            or path.suffix not in (".toml", ".json")
-            or (" " in typed.strip() and not path.exists())
-        ):
+        path = room.directory / documents.typed_path(typed)
+        is_prose = "\n" in typed or (" " in typed and not os.path.lexists(path))
+        if is_prose or path.suffix not in (".toml", ".json"):
             return None
         return documents.decode(documents.read_bytes(path, Code.PLAN_INVALID), str(path), Code.PLAN_INVALID)
 
     texts: list[str] = []
 
     async def send(values: Values) -> None:
-        if (text := await room.errands.read(lambda _: read_if_a_file(values["goal"]))) is not None:
+        if (text := await room.errands.read(lambda _: read_if_a_file(values["goal"].strip()))) is not None:
             texts.append(text)
             return
         agent = None if values["agent"] == _DEFAULT else values["agent"]
@@ -151,8 +147,6 @@ async def propose(room: Room, scene: Scene) -> None:
 
 
 async def approve_text(room: Room, title: str, text: str, *, replaces: bool = False) -> None:
-    session = await room.errands.read(lambda it: it)
-
     def described(planned: planning.Planned) -> Iterator[Content]:
         for it in planned.missions:
             files = sum(
@@ -167,9 +161,8 @@ async def approve_text(room: Room, title: str, text: str, *, replaces: bool = Fa
             yield literal_line(f"{it.id} {it.title}  ", STRONG) + Content.styled(" · ".join(facts), MUTED)
 
     def preview(values: Values) -> Content:
-        planned = planning.take_plan.perform(
-            session, planning.TakePlan(plan=planning.parse_plan(values["plan"], "The plan"), dry_run=True)
-        )
+        rehearsal = planning.TakePlan(plan=planning.parse_plan(values["plan"], "The plan"), dry_run=True)
+        planned = planning.take_plan.perform(room.errands.session, rehearsal)
         return _notes(Content("\n").join([*described(planned)]), planned.warnings)
 
     async def send(values: Values) -> None:

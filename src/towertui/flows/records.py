@@ -1,9 +1,9 @@
 """Findings, batches, leases and imports."""
 
 from functools import partial
-from pathlib import Path
 from typing import get_args
 
+from towercore.config.documents import typed_path
 from towercore.model.ledger import Finding, FindingStatus, FindingType, Severity
 from towercore.model.text import listing
 from towercore.operations import batches as batching
@@ -124,7 +124,7 @@ async def imports(room: Room, scene: Scene) -> None:
     if choice == _NEW:
 
         async def send(values: Values) -> None:
-            path = room.directory / Path(values["path"].strip()).expanduser()
+            path = room.directory / typed_path(values["path"].strip())
             snapshot = (await room.errands.ask(importing.add, path=str(path))).snapshot
             room.tell(f"Snapshot {snapshot.id} is stored. Open Imports again to plan it.")
 

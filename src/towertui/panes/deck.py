@@ -62,7 +62,7 @@ class Deck(Widget):
         self.panes: dict[str, Any] = {"missions": self.missions, "roster": self.roster, "inbox": self.inbox}
         for number, (name, pane) in enumerate(self.panes.items(), 1):
             pane.border_title = f"{number} {name.capitalize()}"
-        self.panes["gate"] = GatePane(errands)
+        self.panes["gate"] = GatePane()
         self._tabs = Tabs(self.panes["gate"])
         self._scene: Scene | None = None
         self._came_from = "missions"

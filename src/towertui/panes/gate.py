@@ -9,7 +9,6 @@ from textual.content import Content
 
 from towercore.model.errors import Code
 from towertui.commands import Asked
-from towertui.errands import Errands
 from towertui.panes.mission_facts import heading, particulars
 from towertui.panes.missions import mission_hints
 from towertui.panes.pane import Hint, room_of
@@ -39,17 +38,14 @@ _GAP: Entry[Remedy] = Entry([Content()])
 class GatePane(Listing[Remedy]):
     _scene: Scene | None = None
 
-    def __init__(self, errands: Errands) -> None:
-        super().__init__()
-
     def follow(self, scene: Scene) -> None:
         before, self._scene = self._scene, scene
-        if not before or before.mission_id != scene.mission_id or not self.has_focus:
-            self.selected_key = None
         if not before or before.mission_id != scene.mission_id:
             self.start_over()
+        elif not self.has_focus:
+            self.selected_key = None
         self.absence = ("empty", "Select a mission to see what it needs in order to land.")
-        self.rebuild(keep_gone=False)
+        self.rebuild()
 
     def hints(self, scene: Scene) -> list[Hint]:
         return [Hint("pager.enter", "do it", "enter"), *mission_hints(scene)]
@@ -112,11 +108,8 @@ class GatePane(Listing[Remedy]):
         assert self._scene
         lines: list[tuple[Content, str, str | None]] = []
         for run in (run for run in self._scene.board.runs if facts.mission.id in run.missions):
-            company = (
-                f" with {' '.join(it for it in run.missions if it != facts.mission.id)}"
-                if len(run.missions) > 1
-                else ""
-            )
+            others = " ".join(it for it in run.missions if it != facts.mission.id)
+            company = others and f" with {others}"
             lines.append((literal_line(f"▸ {run.step} is running{company}", BUSY), run.step, run.log))
         for check in receipt.checks if (receipt := facts.failure or facts.receipt) else ():
             sign, look = ("·", MUTED) if check.skipped else ("✓", GOOD) if check.ok else ("✗", BAD)

@@ -32,9 +32,8 @@ def in_dependency_order(rows: Sequence[Row]) -> Iterator[tuple[Row, int]]:
     ids = {row.mission.id for row in rows}
     beneath: dict[str | None, list[Row]] = {}
     for row in rows:
-        beneath.setdefault(next((dep for dep in reversed(row.mission.deps) if dep in ids), None), []).append(
-            row
-        )
+        parent = next((dep for dep in reversed(row.mission.deps) if dep in ids), None)
+        beneath.setdefault(parent, []).append(row)
     pending = [(row, 0) for row in reversed(beneath.get(None, []))]
     while pending:
         row, depth = pending.pop()
@@ -43,19 +42,16 @@ def in_dependency_order(rows: Sequence[Row]) -> Iterator[tuple[Row, int]]:
 
 
 def flags(row: Row) -> Iterator[str]:
-    if row.facts and (strays := dict.fromkeys((*row.facts.strays, *row.loose_strays))):
+    if not (facts := row.facts):
+        return
+    if strays := dict.fromkeys((*facts.strays, *row.loose_strays)):
         yield f"out of scope: {listing(strays, 3)}"
-    if row.facts and row.facts.prospect and (conflicts := row.facts.prospect.merged.conflicts):
+    if facts.prospect and (conflicts := facts.prospect.merged.conflicts):
         yield f"conflict: {listing(conflicts, 3)}"
-    if (
-        row.facts
-        and (review := row.facts.review)
-        and review.verdict != "merge"
-        and review.covers(row.facts.tip)
-    ):
+    if (review := facts.review) and review.verdict != "merge" and review.covers(facts.tip):
         yield f"{review.reviewer} says {review.verdict}"
-    if row.facts and row.facts.failure:
-        yield f"failed: {listing(check.name for check in row.facts.failure.failures)}"
+    if facts.failure:
+        yield f"failed: {listing(check.name for check in facts.failure.failures)}"
 
 
 def mission_hints(scene: Scene) -> list[Hint]:
@@ -88,14 +84,15 @@ class MissionsPane(Listing["Row"]):
         self._glimpse = glimpse
         self._board: Board | None = None
         self._unfolded = False
-        self._touched = False
+        self._left_the_missions = False
+        """Whether the operator has moved the cursor from a mission to one of the other lines."""
 
     @property
     def chosen(self) -> Chosen:
         return Chosen(self.selected.mission.id if self.selected else None)
 
     def show(self, board: Board) -> None:
-        if self.selected_key in (_FINISHED, _PROPOSAL) and not self._touched:
+        if self.selected_key in (_FINISHED, _PROPOSAL) and not self._left_the_missions:
             self.selected_key = None  # nobody chose it, so a new mission is the better thing to show
         self._board, room = board, room_of(self)
         new, plan = room.key_of("plan.new"), room.key_of("plan.propose")
@@ -172,7 +169,8 @@ class MissionsPane(Listing["Row"]):
         return Entry([spread(left, right, width), *notes], mission.id, row)
 
     def selection_moved(self) -> None:
-        self._touched |= self._board is not None and self.selected is None and len(self._board.rows) > 1
+        if self._board and len(self._board.rows) > 1 and not self.selected:
+            self._left_the_missions = True
         if any(entry.value and entry.value.mission.finished for entry in self._choices):
             self.rebuild()  # which folds away one that finished under the cursor
         self.post_message(self.chosen)

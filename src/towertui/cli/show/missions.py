@@ -34,8 +34,7 @@ def board(it: Board, *, open_only: bool) -> Iterator[str]:
         if not (open_only and row.mission.finished)
     )
     yield from table("ID TITLE STATE WORK BLOCKERS", rows, "No mission yet. Run `tower plan --help`.")
-    older = max((row.mission.number for row in it.rows), default=0) - len(it.rows)
-    if older > 0 and not open_only:
+    if not open_only and it.finished_count > sum(row.mission.finished for row in it.rows):
         yield dim("Older finished missions are left out; `--json` has them all.")
     if it.inbox:
         yield f"{counted(len(it.inbox), 'message')} in `tower inbox`."
