@@ -70,7 +70,7 @@ def open_control_room(directory: Path, welcome: str = "") -> None:
         from towercore.workspace.project import Project
 
         suggested_base(Project(common), directory)  # a refusal is easier to read before the screen opens
-    sys.setswitchinterval(0.001)  # so that a key is not kept waiting by a thread that reads
+    sys.setswitchinterval(0.0002)  # so that a key is not kept waiting by a thread that reads
     settling = threading.Timer(_START_SECONDS, _collect_little_and_often)
     settling.daemon = True
     settling.start()

@@ -1,5 +1,6 @@
 """Starts whatever a change has made due: turns for agents with mail, and the autopilot."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from towercore.model.agent import Agent, AgentState, Mode, Role
@@ -30,8 +31,9 @@ def follow_up(session: Session) -> None:
 
 def start_what_is_due(project: Project) -> None:
     waiting = {message.to for message in project.store.messages.live() if message.state == "queued"}
-    for agent in project.roster() if waiting else ():
-        if agent.state in _WAKEABLE and waiting.intersection(agent.mailboxes):
+    roster = project.roster() if waiting else []
+    for agent in roster:
+        if waiting.intersection(agent.mailboxes) and _may_wake(project, agent, roster):
             _wake(project, agent.name)
     if project.store.mode is not Mode.MANUAL and (lock := Lock.attempt(project.layout.lock("autopilot"))):
         with lock:
@@ -51,16 +53,17 @@ def has_turn_due(project: Project, agent: Agent) -> bool:
     return any(message.wakes for message in queued_for(project, agent))
 
 
-def has_free_slot(project: Project) -> bool:
-    running = sum(agent.running and agent.role is Role.WORKER for agent in project.roster())
+def has_free_slot(project: Project, roster: Sequence[Agent]) -> bool:
+    running = sum(agent.running and agent.role is Role.WORKER for agent in roster)
     return running < project.settings().spawn.max_live_workers
 
 
-def _is_being_replaced(project: Project, agent: Agent) -> bool:
-    """Its successor holds the place while the worktree is set up, and will get its mail."""
-    return any(
-        it.running and (it.role, it.mission_id) == (agent.role, agent.mission_id) for it in project.roster()
-    )
+def _may_wake(project: Project, agent: Agent, roster: Sequence[Agent]) -> bool:
+    if agent.state not in _WAKEABLE or (agent.role is Role.WORKER and not has_free_slot(project, roster)):
+        return False
+    # A successor holds the place while the worktree is set up, and will get the mail.
+    replaced = any(it.running and (it.role, it.mission_id) == (agent.role, agent.mission_id) for it in roster)
+    return not replaced and has_turn_due(project, agent)
 
 
 def _wake(project: Project, name: str) -> None:
@@ -70,11 +73,7 @@ def _wake(project: Project, name: str) -> None:
     with lock:
         with project.store.write("tower") as log:
             agent = project.store.agents.require(name)
-            if agent.state not in _WAKEABLE or not has_turn_due(project, agent):
-                return
-            if _is_being_replaced(project, agent):
-                return
-            if agent.role is Role.WORKER and not has_free_slot(project):
+            if not _may_wake(project, agent, project.roster()):  # now that nobody else can write
                 return
             project.store.agents.put(
                 agent.but(state=AgentState.STARTING, reason="", stop=None, retry_at=None)

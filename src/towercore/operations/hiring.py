@@ -76,7 +76,7 @@ def _check_place(session: Session, role: Role, mission_id: str | None, takeover:
             raise TowerError(
                 Code.TAKEOVER_REQUIRED, f"{mission_id} has {old.name}, which is {old.state}.", "", mission_id
             )
-    if role is Role.WORKER and not has_free_slot(session.project):
+    if role is Role.WORKER and not has_free_slot(session.project, session.project.roster()):
         raise TowerError(Code.WORKER_LIMIT, "Every worker slot is in use.")
     return predecessors
 

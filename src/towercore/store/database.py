@@ -83,6 +83,11 @@ class Database:
     def in_transaction(self) -> bool:
         return hasattr(self._local, "connection") and bool(self._local.connection.in_transaction)
 
+    @property
+    def changes(self) -> int:
+        """Counts the rows that this thread has written."""
+        return self._connection().total_changes
+
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
             connection = sqlite3.connect(

@@ -73,7 +73,8 @@ def end_of(path: Path) -> Place:
         if not files:
             return BEGINNING
         file = files[-1]
-        start = max(0, file.size - LINE_BYTES)
+        whole = file.read(max(0, file.size - 1), file.size) == b"\n"
+        start = file.size if whole else max(0, file.size - LINE_BYTES)
         return file.at(start + file.read(start, file.size).rfind(b"\n") + 1)
 
 

@@ -137,13 +137,15 @@ class Store:
             return
         # SQLite's own lock is not fair: without this one, a writer can starve for seconds.
         with Lock.take(self._layout.lock("store")):
-            before = self._weighty_writes()
             self.database.query("BEGIN IMMEDIATE")
+            before, changes = self._weighty_writes(), self.database.changes
             try:
                 yield log
                 self.database.query("COMMIT")
             finally:
                 self._roll_back()
+            if self.database.changes == changes:  # nobody need look again
+                return
             weighty = before != self._weighty_writes()
             # The change is safe now. These are copies, and the next write mends them.
             with suppress(OSError):

@@ -118,7 +118,8 @@ class Deck(Widget):
         self._came_from = self._came_from if name in _TABS else name
 
     def show(self, board: Board, before: Scene | None) -> Scene:
-        for pane in (self.missions, self.roster, self.inbox):
+        only_activity = before is not None and bool(board.rows) and before.board.rows is board.rows
+        for pane in (self.roster,) if only_activity else (self.missions, self.roster, self.inbox):
             pane.show(board)
         leader = self.panes[self._came_from]
         if self._came_from == self.focused_name and (chosen := leader.chosen):

@@ -38,10 +38,11 @@ class Painter:
         cells = [cell for cell in cells if cell.width > 0]
         key = (overlay, *((it.content.plain, *it.content.spans, *it[1:]) for it in cells))
         if (row := self._rows.get(key)) is None:
-            row = self._rows[key] = Strip.join(self._cell(cell, (*cell.looks, *overlay)) for cell in cells)
+            segments = [segment for it in cells for segment in self._cell(it, (*it.looks, *overlay))]
+            row = self._rows[key] = Strip(segments, sum(cell.width for cell in cells))
         return row
 
-    def _cell(self, cell: Cell, base: Layers) -> Strip:
+    def _cell(self, cell: Cell, base: Layers) -> Iterable[Segment]:
         end = cell.scrolled + cell.width
         text = cell.content.plain[: 2 * end + 1]  # enough, even with combining marks
         layers = [base] * len(text)
@@ -52,8 +53,11 @@ class Painter:
             stop = start + len(list(run))
             segments.append(Segment(text[start:stop], self._style(layer)))
             start = stop
+        room = end - sum(segment.cell_length for segment in segments)
+        if room >= 0 and not cell.scrolled:  # as nearly all are; a strip is costly to make
+            return [*segments, Segment(" " * room, self._style(base))] if room else segments
         strip = Strip(segments)
-        if strip.cell_length <= end:
+        if room >= 0:
             return strip.crop_extend(cell.scrolled, end, self._style(base))
         ellipsis = Strip([Segment("…", self._style((*base, "text--muted")))])
         return strip.crop(cell.scrolled, end - 1) + ellipsis
