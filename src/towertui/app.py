@@ -80,4 +80,4 @@ def open_control_room(directory: Path, welcome: str = "") -> None:
 def _collect_little_and_often() -> None:
     """Painting leaves garbage, and a collection as rare as suits the start would stall keys for 100 ms."""
     gc.freeze()
-    gc.set_threshold(5000)
+    gc.set_threshold(2500)

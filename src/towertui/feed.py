@@ -109,8 +109,8 @@ class Feed:
             except Exception as error:
                 self._board = None
                 self._publish(TowerError.wrapping(error))
-            # Reading takes the interpreter from the screen, so it gets no more than a third of the time.
-            self._stop.wait(min(2 * (time.monotonic() - started), 1) if self._spoke else 0)
+            # Reading takes the interpreter from the screen, so it gets no more than a fifth of the time.
+            self._stop.wait(min(4 * (time.monotonic() - started), 1) if self._spoke else 0)
             self._wake.wait(_ACTIVITY_SECONDS if self._spoke else _PROBE_SECONDS)
             self._wake.clear()
 

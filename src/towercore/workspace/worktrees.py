@@ -1,8 +1,6 @@
 """Adds and removes the worktrees that Tower owns."""
 
 import os
-import shutil
-import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
@@ -12,6 +10,7 @@ from towercore.git import repository
 from towercore.git.checkout import Checkout
 from towercore.git.run import NO_HOOKS
 from towercore.process.locks import Lock
+from towercore.workspace.deleting import delete_folder
 from towercore.workspace.project import Project
 
 # The operator's sparse checkout would otherwise be inherited, and hide files from agents and checks.
@@ -78,7 +77,7 @@ def add(
 
 
 def remove(project: Project, path: Path, *, keep_submodules: bool = False) -> None:
-    """Deletes a worktree, or forgets one that is already gone. Links are removed, never followed.
+    """Deletes a worktree, or forgets one that is already gone.
 
     Its submodules' commits are in its Git directory. Those that are kept, the next `add` there takes back.
     """
@@ -106,21 +105,3 @@ def _admin_dirs(project: Project, path: Path) -> list[Path]:
             if target == str(path / ".git"):
                 found.append(link.parent)
     return found
-
-
-def delete_folder(path: Path) -> None:
-    if path.is_symlink():
-        path.unlink()
-    shutil.rmtree(path, ignore_errors=True)
-    if path.exists():
-        make_writable(path)
-        shutil.rmtree(path)
-
-
-def make_writable(path: Path) -> None:
-    """Some tools, such as Go's, leave read-only folders."""
-    path.chmod(stat.S_IRWXU)
-    for parent, folders, _ in os.walk(path):
-        for folder in (Path(parent, name) for name in folders):
-            if not folder.is_symlink():
-                folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
