@@ -38,7 +38,7 @@ esac
 @pytest.fixture(scope="module")
 def forking():
     """Victims are forked from a process that has imported Tower, or starting would be most of their life."""
-    operations = [f"towercore.operations.{name}" for name in ("landing", "rewriting", "spawning", "teardown")]
+    operations = [f"towercore.operations.{name}" for name in ("landing", "rebasing", "spawning", "teardown")]
     multiprocessing.set_forkserver_preload(["pytest", "psutil", "click.testing", "towertui.cli", *operations])
     multiprocessing.forkserver.ensure_running()
     gc.freeze()  # or each `copy` would search all that the test runner holds

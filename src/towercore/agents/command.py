@@ -4,7 +4,7 @@ import asyncio
 import codecs
 import tempfile
 
-from towercore.agents.acp.failures import died
+from towercore.agents.failures import died
 from towercore.agents.turn import Host, Outcome, Turn
 from towercore.model import limits
 from towercore.process.kept import Kept

@@ -8,7 +8,7 @@ from towercore.git import refs
 from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.mission import Mission, Status
 from towercore.model.text import without_colour
-from towercore.operations import roster
+from towercore.operations import stopping
 from towercore.operations.follow_up import has_turn_due
 from towercore.operations.mail import notify
 from towercore.operations.session import Session
@@ -45,13 +45,13 @@ def debrief(session: Session, before: Outset, outcome: Outcome) -> Agent:
             log("mission-reopened", mission.id, tip=tip)
 
         if agent.stop == "interrupt":
-            agent = roster.put_to_rest(session, agent, AgentState.INTERRUPTED)
+            agent = stopping.put_to_rest(session, agent, AgentState.INTERRUPTED)
         elif outcome.failure and not agent.stop:
             agent = _fail(session, agent, outcome)
         else:
             if not agent.stop:
                 _pass_on(session, agent, mission, before, without_colour(outcome.last_words))
-            agent = roster.put_to_rest(session, agent.but(crashes=0), AgentState.IDLE)
+            agent = stopping.put_to_rest(session, agent.but(crashes=0), AgentState.IDLE)
         log("turn-ended", agent.mission_id, state=agent.state)
         if agent.state is AgentState.IDLE and has_turn_due(session.project, agent):
             agent = store.agents.put(agent.but(state=AgentState.STARTING))
@@ -77,7 +77,7 @@ def _fail(session: Session, agent: Agent, outcome: Outcome) -> Agent:
     agent = agent.but(
         crashes=agent.crashes + 1, retry_at=time.time() + back_off if outcome.rate_limited else None
     )
-    return roster.put_to_rest(session, agent, AgentState.FAILED, reason)
+    return stopping.put_to_rest(session, agent, AgentState.FAILED, reason)
 
 
 def _pass_on(

@@ -20,7 +20,7 @@ from towercore.config.presets import agent_settings
 from towercore.model.agent import Actor, Agent, AgentState, Role
 from towercore.model.errors import Code, TowerError
 from towercore.model.mission import Status
-from towercore.operations import roster
+from towercore.operations import stopping
 from towercore.operations.follow_up import READY, queued_for, start_what_is_due
 from towercore.operations.session import Session
 from towercore.process.doorbell import Doorbell
@@ -50,7 +50,7 @@ class Supervisor:
             outcome = await self._turn(host)
             if outcome.failure and self._ready_fd is not None:
                 with self._session.write():
-                    roster.settle_mail(self._session, self._session.store.agents.require(self._name))
+                    stopping.settle_mail(self._session, self._session.store.agents.require(self._name))
                 self._answer_spawn(os.fsencode(outcome.failure))
                 return None
             agent = debrief(self._session, before, outcome)

@@ -9,13 +9,13 @@ from towercore.model.agent import AgentState, Mode, Role
 from towercore.model.errors import Code
 from towercore.model.mission import Status
 from towercore.model.text import counted
-from towercore.operations import roster
+from towercore.operations import stopping
 from towercore.operations.follow_up import has_turn_due, start_what_is_due
 from towercore.operations.landing import merge
 from towercore.operations.mail import post
 from towercore.operations.missions import pause
+from towercore.operations.rebasing import rebase
 from towercore.operations.rework import rework
-from towercore.operations.rewriting import rebase
 from towercore.operations.session import Session
 from towercore.operations.spawning import spawn
 
@@ -60,7 +60,7 @@ def _revive(session: Session, name: str) -> None:
         unfinished = phase is (Status.COMPLETED if agent.role is Role.REVIEWER else Status.ACTIVE)
         if unfinished and not has_turn_due(session.project, agent):
             post(session, name, _GO_ON, agent.mission_id)
-    if roster.take_back(session, name) and not unfinished:
+    if stopping.take_back(session, name) and not unfinished:
         with session.write():  # left as interrupted, it would be sent no rework
             if session.store.agents.require(name).state is AgentState.INTERRUPTED:
                 session.store.agents.update(name, state=AgentState.IDLE)

@@ -60,18 +60,14 @@ class Situation:
 
     @cached_property
     def base_busy(self) -> str | None:
-        under_way = (checkout.in_progress() for checkout in self.base_checkouts)
-        return repository.detached_work_on(self.project.common_dir, self.base) or next(
-            filter(None, under_way), None
-        )
+        detached = repository.detached_work_on(self.project.common_dir, self.base)
+        return detached or next(filter(None, (it.in_progress() for it in self.base_checkouts)), None)
 
     def prospect(self, mission: Mission, onto: str | None = None) -> Prospect | None:
         tip = self.tips.get(mission.id)
-        return (
-            foresee(self.attributes_from, onto or self.base_tip, tip, mission.fork)
-            if tip and mission.fork
-            else None
-        )
+        if not tip or not mission.fork:
+            return None
+        return foresee(self.attributes_from, onto or self.base_tip, tip, mission.fork)
 
     def facts(
         self,
@@ -87,7 +83,7 @@ class Situation:
         deps = [store.mission(dep) for dep in mission.deps if dep not in ahead]
         tip = self.tips.get(mission.id)
         prospect = None if mission.closed else self.prospect(mission, onto)
-        paths = prospect.paths if prospect else ()
+        paths, tree = (prospect.paths, prospect.merged.tree) if prospect else ((), "")
         scope = self.project.scope(mission.scope)
         needed = self.suite.needed_for(paths) if paths else frozenset()
         trial = mission.trial
@@ -113,9 +109,7 @@ class Situation:
             base_busy=self.base_busy,
             base_collisions=self._collisions(prospect) if prospect and completed else (),
             needed_checks=needed,
-            receipt=receipts.vouching(store, prospect.merged.tree, self.suite.definition, needed)
-            if prospect and needed
-            else None,
+            receipt=receipts.vouching(store, tree, self.suite.definition, needed) if needed else None,
             failure=store.receipts.get(trial.receipt_id) if trial and condemned else None,
             stale_surveys=tuple(dep.id for dep in deps if self._is_stale(dep)),
         )

@@ -42,18 +42,13 @@ class Diagnosis(Result):
 
 def _git(project: Project) -> Signs:
     version = repository.git_version(project.git)
-    recent = version >= repository.OLDEST_GIT
+    name = f"Git {version[0]}.{version[1]}"
     yield (
-        "ok" if recent else "fail",
-        f"Git {version[0]}.{version[1]}",
-        "" if recent else "Install Git 2.38 or later.",
+        ("ok", name, "") if version >= repository.OLDEST_GIT else ("fail", name, "Install Git 2.38 or later.")
     )
     if project.git.attempt("var", "GIT_COMMITTER_IDENT").code:
-        yield (
-            "warn",
-            "Git has no name to commit under.",
-            "Set `user.name` and `user.email` with `git config`.",
-        )
+        hint = "Set `user.name` and `user.email` with `git config`."
+        yield "warn", "Git has no name to commit under.", hint
 
 
 def _state(project: Project) -> Signs:
@@ -98,9 +93,9 @@ def _roster(project: Project) -> Signs:
 
 def _worktrees(project: Project) -> Signs:
     missions = [mission for mission in project.store.missions.all() if mission.worktree]
-    for mission in (
-        it for it in missions if not it.finished and not is_held(project.layout.lock(f"mission-{it.id}"))
-    ):
+    for mission in missions:
+        if mission.finished or is_held(project.layout.lock(f"mission-{mission.id}")):
+            continue
         if not (place := desk.inspect(project, mission)):
             yield (
                 "warn",

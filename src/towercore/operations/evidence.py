@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from towercore.gate.prospect import landed_since
 from towercore.gate.situation import Situation
 from towercore.git import refs
 from towercore.model.ledger import Batch
@@ -57,14 +58,11 @@ def _section(project: Project, evidence: Evidence) -> Iterator[str]:
     yield f"- Status: {mission.phase}{', outside the gate' if mission.reconciled else ''}"
     if mission.merged_commit:
         yield f"- Landed in: `{mission.merged_commit}`"
-    if (
-        mission.branch
-        and mission.tip
-        and mission.fork
-        and refs.resolve(project.git, f"{mission.tip}^{{commit}}")
-    ):
-        yield f"- Tip: `{mission.tip}`"
-        for commit in refs.commits(project.git, mission.tip, mission.fork):
+    git, tip = project.git, mission.branch and mission.tip
+    if tip and mission.fork and refs.resolve(git, f"{tip}^{{commit}}"):
+        yield f"- Tip: `{tip}`"
+        since = landed_since(git, mission) if mission.merged_commit else project.base_tip()
+        for commit in refs.commits(git, tip, since, mission.fork):
             yield f"  - `{commit.id[:12]}` {markdown(commit.subject)}"
     for review in evidence.reviews:
         yield (

@@ -10,7 +10,7 @@ from pathlib import Path
 from towercore.config import presets
 from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.errors import Code, TowerError
-from towercore.operations import roster
+from towercore.operations import stopping
 from towercore.operations.follow_up import READY, has_free_slot, queued_for, start_supervisor
 from towercore.operations.session import Session
 from towercore.process import environment
@@ -99,7 +99,7 @@ def vacancy(
     project, store = session.project, session.store
     _check_program(session, preset)
     for old in _check_place(session, role, mission_id, takeover):
-        takeover |= bool(roster.take_back(session, old.name))
+        takeover |= bool(stopping.take_back(session, old.name))
     with session.write():
         for held in store.agents.live():
             if not held.hired and not project.as_it_is(held).running:  # by a spawn that was killed

@@ -103,10 +103,8 @@ def map_id(session: Session, request: Map) -> Imported:
     if not (old := next((it.id for it in state.missions if it.id.lower() == request.old.lower()), None)):
         raise TowerError(Code.INVALID_ARGUMENT, f"Snapshot {snapshot.id} has no mission `{request.old}`.")
     with session.write() as log:
-        snapshot, pair = (
-            session.store.snapshots.require(snapshot.id),
-            (old, session.store.mission(request.new).id),
-        )
+        snapshot = session.store.snapshots.require(snapshot.id)
+        pair = (old, session.store.mission(request.new).id)
         if pair not in snapshot.mappings:
             snapshot = session.store.snapshots.put(snapshot.but(mappings=(*snapshot.mappings, pair)))
             log("import-mapped", request.new, snapshot=snapshot.id, old=old)

@@ -10,7 +10,7 @@ from towercore.model.mission import Mission, ReviewPolicy, Status, Task
 from towercore.model.plan import rescope
 from towercore.model.record import Blocker, Id, Many, Text, Title, Words
 from towercore.model.scope import Glob
-from towercore.operations import roster
+from towercore.operations import stopping
 from towercore.operations.mail import notify
 from towercore.operations.operation import AboutMission, operation
 from towercore.operations.session import Session
@@ -126,7 +126,7 @@ def edit_mission(session: Session, request: Edit) -> Edited:
         if request.blocker and session.actor.spawned:
             notify(session, f"Blocked: {'; '.join(request.blocker)}", mission.id, kind="question")
     if request.abandon:
-        roster.stop_turns(
+        stopping.stop_turns(
             session, [agent for agent in project.roster() if agent.mission_id == request.mission]
         )
     return Edited(mission=current(session, request.mission), warnings=warnings)

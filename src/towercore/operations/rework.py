@@ -8,7 +8,7 @@ from towercore.gate import rules
 from towercore.gate.facts import Facts
 from towercore.gate.situation import Situation
 from towercore.git import refs, submodules
-from towercore.git.run import AS_TOWER, NO_HOOKS, failure
+from towercore.git.run import AS_TOWER, NO_HOOKS, configured, failure
 from towercore.model.errors import Code
 from towercore.model.mission import Status
 from towercore.model.record import Blocker, Text
@@ -16,7 +16,7 @@ from towercore.model.text import listing
 from towercore.operations import desks, roster
 from towercore.operations.mail import post
 from towercore.operations.operation import AboutMission, operation
-from towercore.operations.rewriting import clear_the_way, move_branch
+from towercore.operations.rebasing import clear_the_way, move_branch
 from towercore.operations.session import Session
 from towercore.operations.status import MissionResult, current
 from towercore.process import doorbell
@@ -104,7 +104,7 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
         command = ["cherry-pick", "--no-commit", work]
     else:
         command = ["merge", "--no-ff", "--no-commit", "--no-autostash", "--strategy=ort", facts.base_tip]
-    options = ("-c", f"branch.{facts.mission.branch}.mergeOptions=", "-c", "merge.verifySignatures=false")
+    options = configured(f"branch.{facts.mission.branch}.mergeOptions=", "merge.verifySignatures=false")
     reply = git.attempt(*NO_HOOKS, *options, *command, env=AS_TOWER, guard=guard)
     unmerged = any(item.unmerged for item in place.checkout.standing().dirt)
     if reply.code and not (unmerged or place.checkout.in_progress()):

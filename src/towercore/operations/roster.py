@@ -1,4 +1,4 @@
-"""Agents that exist: seeing them, stopping them, and taking back those that were lost."""
+"""The agents that exist, and what each is doing."""
 
 import math
 import time
@@ -10,15 +10,12 @@ from pydantic import Field
 from towercore.model.agent import Agent, AgentState
 from towercore.model.errors import Code, TowerError
 from towercore.model.record import Words
-from towercore.operations.follow_up import has_turn_due, queued_for
+from towercore.operations.follow_up import has_turn_due
 from towercore.operations.operation import Request, Result, operation
 from towercore.operations.session import Session
-from towercore.process import doorbell, environment
-from towercore.process.locks import Lock, is_held, wait_until
+from towercore.process.locks import is_held
 from towercore.store import transcripts
 from towercore.workspace.project import Project, worker_of
-
-_STOP_SECONDS = 40
 
 
 class Roster(Request):
@@ -67,7 +64,7 @@ def _with_activity(project: Project, agent: Agent, stale_after: float) -> Seen:
     return Seen.model_construct(**fields)
 
 
-def _listed(session: Session, agents: Sequence[Agent]) -> Agents:
+def listed(session: Session, agents: Sequence[Agent]) -> Agents:
     return Agents(agents=seen(session.project, agents))
 
 
@@ -87,70 +84,6 @@ def find(session: Session, target: str) -> list[Agent]:
     )
 
 
-def stop_turns(session: Session, agents: Sequence[Agent]) -> None:
-    """Returns once their processes are gone."""
-    project, store = session.project, session.store
-    with session.write() as log:
-        for agent in (store.agents.get(it.name) for it in agents):
-            if not agent or agent.state is AgentState.RETIRED:
-                continue
-            for message in queued_for(project, agent):  # or this mail would start it again at once
-                store.messages.put(message.but(wakes=False))
-            if agent.running:
-                store.agents.put(agent.but(stop="interrupt"))
-                log("interrupt-requested", agent.mission_id, agent=agent.name)
-    for agent in agents:
-        doorbell.ring(project.layout.doorbell(agent.name))
-
-    def stopped(name: str) -> bool:
-        agent = store.agents.get(name)
-        return not agent or agent.stop is None or not project.as_it_is(agent).running
-
-    if not wait_until(lambda: all(stopped(agent.name) for agent in agents), _STOP_SECONDS):
-        hint = "It stops as soon as it can; `tower roster` shows when."
-        raise TowerError(Code.WORKSPACE_BUSY, f"{agents[0].name} has not stopped yet.", hint)
-    for agent in agents:
-        take_back(session, agent.name)
-
-
-def take_back(session: Session, name: str) -> Agent | None:
-    """If the agent is lost, ends what it left running and marks it interrupted."""
-    from towercore.process.tree import end_processes
-
-    project, store = session.project, session.store
-    if not (agent := store.agents.get(name)) or not agent.running:
-        return None
-    if not (lock := Lock.attempt(project.layout.agent_lock(name))):
-        return None
-    with lock:
-        end_processes(mark=environment.mark(name, project.layout.root))
-        with session.write() as log:
-            if not (agent := store.agents.get(name)) or not agent.running:
-                return None
-            log("agent-adopted", agent.mission_id, agent=name)
-            return put_to_rest(session, agent.but(crashes=agent.crashes + 1), AgentState.INTERRUPTED)
-
-
-def put_to_rest(session: Session, agent: Agent, state: AgentState, reason: str = "") -> Agent:
-    """Part of the caller's write."""
-    settle_mail(session, agent)
-    return session.store.agents.put(
-        agent.but(state=state, reason=reason, stop=None, pid=None, supervisor_pid=None)
-    )
-
-
-def settle_mail(session: Session, agent: Agent) -> None:
-    """At the end of a turn: what it was given is read, and what it asked is withdrawn."""
-    for message in session.store.messages.live():
-        if message.sender == agent.name and message.awaits_answer:
-            session.store.messages.put(message.but(answer="withdrawn", state="read"))
-        elif message.to in agent.mailboxes and message.state == "delivered":
-            # Mail taken for a prompt that was never given goes back in the queue.
-            session.store.messages.put(
-                message.but(state="read") if agent.prompted else message.but(state="queued", wakes=False)
-            )
-
-
 def is_busy(project: Project, agent: Agent) -> bool:
     """Running, about to run again, or still testing what it completed."""
     if agent.running or is_held(project.layout.lock(f"after-{agent.name}"), shared=True):
@@ -162,25 +95,9 @@ def is_busy(project: Project, agent: Agent) -> bool:
 def roster(session: Session, request: Roster) -> Agents:
     """List the agents, and what each is doing."""
     project = session.project
-    return _listed(
+    return listed(
         session, [*session.store.agents.past(), *project.roster()] if request.all else project.roster()
     )
-
-
-@operation("interrupt")
-def interrupt(session: Session, request: AboutAgent) -> Agents:
-    """End an agent's turn and every process that it started. Its files are kept."""
-    agents = [agent for agent in find(session, request.target) if agent.state is not AgentState.RETIRED]
-    stop_turns(session, agents)
-    names = {agent.name for agent in agents}
-    return _listed(session, [agent for agent in session.project.roster() if agent.name in names])
-
-
-@operation("adopt")
-def adopt(session: Session, request: Request) -> Agents:
-    """End what lost agents left running, and mark them interrupted. A message then wakes them."""
-    lost = [agent for agent in session.project.roster() if agent.state is AgentState.LOST]
-    return _listed(session, [agent for it in lost if (agent := take_back(session, it.name))])
 
 
 @operation("tail", changes=False)

@@ -9,7 +9,7 @@ from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.mission import Mission
 from towercore.model.record import Id, Many, Record
 from towercore.model.text import encodable, listing
-from towercore.operations import desks, roster
+from towercore.operations import desks, stopping
 from towercore.operations.hiring import clear_away
 from towercore.operations.operation import Request, Result, operation
 from towercore.operations.session import Session
@@ -81,7 +81,7 @@ def _reason_to_keep(mission: Mission, place: Desk | None, agents: Sequence[Agent
 def _retire(session: Session, agents: Sequence[Agent]) -> None:
     mailboxes = {box for agent in agents for box in agent.mailboxes}
     for agent in agents:
-        roster.take_back(session, agent.name)
+        stopping.take_back(session, agent.name)
         clear_away(session, agent)
         with session.write():
             session.store.agents.update(agent.name, state=AgentState.RETIRED)

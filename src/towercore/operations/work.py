@@ -53,9 +53,8 @@ def _require_resolved(git: Git, mission: Mission, tree: str, sides: Collection[s
 
 
 def _require_in_scope(session: Session, mission: Mission, git: Git, head: str, tree: str) -> None:
-    if not (
-        strays := set(session.project.scope(mission.scope).strays(changes.changed_paths(git, head, tree)))
-    ):
+    strays = set(session.project.scope(mission.scope).strays(changes.changed_paths(git, head, tree)))
+    if not strays:
         return
     base_tip = session.project.base_tip()
     # Bringing a path back to a version that the base has, or had where the branch meets it, is no change.

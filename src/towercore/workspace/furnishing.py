@@ -29,6 +29,7 @@ def furnish(shell: Shell, settings: Worktrees, log: Path, copy_from: Path | None
 
 def _ignored_files(checkout: Path, globs: Sequence[str]) -> Iterator[str]:
     scope = Scope(globs)
+    by_name = Scope([glob for glob in scope.includes if not glob.startswith("**/")])
     # Git lists an ignored folder whole, so node_modules is walked only if a glob names something in it.
     listed = Git(checkout).attempt(
         "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
@@ -37,9 +38,7 @@ def _ignored_files(checkout: Path, globs: Sequence[str]) -> Iterator[str]:
         if not entry.endswith("/"):
             if entry in scope:
                 yield entry
-        elif Scope([glob for glob in scope.includes if not glob.startswith("**/")]).overlap(
-            Scope([f"{entry}**"])
-        ):
+        elif by_name.overlap(Scope([f"{entry}**"])):
             inside = Git(checkout)("--literal-pathspecs", "ls-files", "-z", "--others", "--", entry).fields
             yield from (path for path in inside if path in scope)
 

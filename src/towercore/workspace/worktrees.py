@@ -8,13 +8,13 @@ from pathlib import Path
 
 from towercore.git import repository
 from towercore.git.checkout import Checkout
-from towercore.git.run import NO_HOOKS
+from towercore.git.run import NO_HOOKS, configured
 from towercore.process.locks import Lock
 from towercore.workspace.deleting import delete_folder
 from towercore.workspace.project import Project
 
 # The operator's sparse checkout would otherwise be inherited, and hide files from agents and checks.
-WHOLE = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "checkout.workers=0")
+WHOLE = configured("core.sparseCheckout=false", "index.sparse=false", "checkout.workers=0")
 _UNFINISHED = ("--lock", "--reason", "Tower is setting this up")
 
 
@@ -53,18 +53,8 @@ def add(
     # Parallel adds race on Git's own locks. The slow part, writing the files, is outside ours.
     with Lock.take(project.layout.lock("worktrees")) as lock:
         guard = project.guard(lock, *holding, finish=True)
-        project.git(
-            *NO_HOOKS,
-            *WHOLE,
-            "worktree",
-            "add",
-            "--no-checkout",
-            "--detach",
-            *_UNFINISHED,
-            str(path),
-            commit,
-            guard=guard,
-        )
+        command = ("worktree", "add", "--no-checkout", "--detach", *_UNFINISHED, str(path), commit)
+        project.git(*NO_HOOKS, *WHOLE, *command, guard=guard)
     checkout = Checkout(path)
     if (kept := project.layout.submodules / path.name).exists():
         kept.rename(checkout.git_dir / "modules")

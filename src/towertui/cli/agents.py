@@ -62,17 +62,17 @@ def tail(door: Door, follow: bool, **options: Any) -> None:
 @mission_argument("target", metavar="AGENT|MISSION")
 def interrupt(door: Door, target: str) -> None:
     """End an agent's turn and all that it started; keep its files."""
-    from towercore.operations import roster as agents
+    from towercore.operations import stopping
 
-    door.report(agents.interrupt(door.session, target=target), show.roster)
+    door.report(stopping.interrupt(door.session, target=target), show.roster)
 
 
 @command()
 def adopt(door: Door) -> None:
     """Take back the agents whose supervisor died."""
-    from towercore.operations import roster as agents
+    from towercore.operations import stopping
 
-    door.report(agents.adopt(door.session), partial(show.roster, empty="No agent is lost."))
+    door.report(stopping.adopt(door.session), partial(show.roster, empty="No agent is lost."))
 
 
 @command()

@@ -80,18 +80,18 @@ def merge(door: Door, expect: tuple[str, ...], **options: Any) -> None:
 @mission_argument()
 def rebase(door: Door, mission: str) -> None:
     """Move a mission's commits onto the base; an approval carries over."""
-    from towercore.operations import rewriting
+    from towercore.operations import rebasing
 
-    door.report(rewriting.rebase(door.session, mission=mission), lambda it: [f"The tip is {it.tip[:7]}."])
+    door.report(rebasing.rebase(door.session, mission=mission), lambda it: [f"The tip is {it.tip[:7]}."])
 
 
 @command()
 @click.argument("mission")
 def revert(door: Door, mission: str) -> None:
     """Make a mission that undoes a merged one."""
-    from towercore.operations import rewriting
+    from towercore.operations import reverting
 
-    door.report(rewriting.revert(door.session, mission=mission), show_mission)
+    door.report(reverting.revert(door.session, mission=mission), show_mission)
 
 
 COMMANDS = [preflight, test, cancel, review, rework, merge, rebase, revert]

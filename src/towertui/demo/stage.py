@@ -50,12 +50,9 @@ def begin(session: Session) -> None:
         for script in scripts
     ]
     missions = planning.take_plan(session, plan=outlines).missions
+    first = [mission.id for mission in missions if not mission.deps]
     with ThreadPoolExecutor() as pool:
-        list(
-            pool.map(
-                lambda it: spawning.spawn(session, mission=it.id), [it for it in missions if not it.deps]
-            )
-        )
+        list(pool.map(lambda id_: spawning.spawn(session, mission=id_), first))
 
 
 def strike(session: Session) -> None:

@@ -59,9 +59,8 @@ class Menu(Dialog[T]):
 
     def _entries(self, width: int) -> Iterable[Entry[T]]:
         for index, option in enumerate(self._options):
-            label = Content.styled(f"{index + 1} " if index < 9 else "  ", KEY) + literal_line(
-                f" {option.label}"
-            )
+            number = Content.styled(f"{index + 1}  " if index < 9 else "   ", KEY)
+            label = number + literal_line(option.label)
             detail = paragraph(option.detail, width, MUTED, 3) if option.detail else []
             yield Entry([label, *detail], index, option.value)
 

@@ -4,7 +4,7 @@ import shlex
 
 from towercore.model.agent import Mode
 from towercore.model.text import listing
-from towercore.operations import landing, mail, roster, settings, spawning
+from towercore.operations import landing, mail, settings, spawning, stopping
 from towertui.dialogs.confirm import Confirm
 from towertui.dialogs.fields import Field
 from towertui.dialogs.form import Form, Values
@@ -108,11 +108,11 @@ async def interrupt(room: Room, scene: Scene) -> None:
         "Its turn ends, with every process that it started. Its files are kept, and a message wakes it.",
         "Interrupt",
     ).over(room):
-        await room.errands.job(roster.interrupt, target=agent.name)
+        await room.errands.job(stopping.interrupt, target=agent.name)
 
 
 async def adopt(room: Room, scene: Scene) -> None:
-    if not (adopted := (await room.errands.ask(roster.adopt)).agents):
+    if not (adopted := (await room.errands.ask(stopping.adopt)).agents):
         raise Inapplicable("No agent is lost.")
     room.tell(
         f"Adopted {listing(it.name for it in adopted)}. A message ({room.key_of('agent.message')}) wakes it."

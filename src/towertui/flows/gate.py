@@ -8,7 +8,7 @@ from towercore.autopilot.decide import ready
 from towercore.gate.facts import Facts
 from towercore.git import refs
 from towercore.model.text import counted, listing
-from towercore.operations import landing, rewriting, setup
+from towercore.operations import landing, rebasing, reverting, setup
 from towercore.operations.session import Session
 from towertui.dialogs.confirm import Confirm
 from towertui.dialogs.fields import Field
@@ -97,7 +97,7 @@ async def rebase(room: Room, scene: Scene) -> None:
         raise Inapplicable(f"{mission.id} is on top of {base} already.")
     body = f"{mission.title}\n\nIts old tip is saved, and an approval carries over."
     if await Confirm(f"Rebase {mission.id} onto {base}?", body, "Rebase").over(room):
-        answer = await room.errands.job(rewriting.rebase, mission=mission.id)
+        answer = await room.errands.job(rebasing.rebase, mission=mission.id)
         room.tell(f"{mission.id} is at {answer['tip'][:7]}.")
 
 
@@ -106,7 +106,7 @@ async def revert(room: Room, scene: Scene) -> None:
         raise Inapplicable(f"{mission.id} has not been merged.")
     body = f"{mission.title}\n\nThis makes a mission that undoes it, which you then merge like any other."
     if await Confirm(f"Revert {mission.id}?", body, "Revert").over(room):
-        answer = await room.errands.job(rewriting.revert, mission=mission.id)
+        answer = await room.errands.job(reverting.revert, mission=mission.id)
         await room.choose_new(answer["mission"]["id"])
 
 

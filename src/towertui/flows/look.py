@@ -36,9 +36,8 @@ async def next(room: Room, scene: Scene) -> None:
     if not (waiting := needs(scene.board) + ready_to_merge(scene.board)):
         raise Inapplicable("Nothing needs you.")
     deck = room.deck
-    here = {"inbox": ("inbox", deck.inbox.selected_key), "gate": ("missions", scene.mission_id)}.get(
-        deck.focused_name
-    )
+    cursors = {"inbox": ("inbox", deck.inbox.selected_key), "gate": ("missions", scene.mission_id)}
+    here = cursors.get(deck.focused_name)
     places = [(need.pane, need.key) for need in waiting]
     need = waiting[(places.index(here) + 1) % len(waiting) if here in places else 0]
     if need.pane == "proposal":

@@ -36,17 +36,12 @@ async def finding(room: Room, scene: Scene) -> None:
 
 
 async def settle_finding(room: Room, scene: Scene, it: Finding) -> None:
-    statuses = (
-        ["open"] if it.settled else [status for status in get_args(FindingStatus) if status != it.status]
-    )
-    options = (
-        [Option(_NEW, "Make a mission of it", "It is marked fixed when that lands.")]
-        if not it.settled
-        else []
-    )
-    choice = await Menu(f"{it.id} {it.title}", options + [Option(s, f"Mark it {s}") for s in statuses]).over(
-        room
-    )
+    if it.settled:
+        options = [Option("open", "Mark it open")]
+    else:
+        options = [Option(_NEW, "Make a mission of it", "It is marked fixed when that lands.")]
+        options += [Option(to, f"Mark it {to}") for to in get_args(FindingStatus) if to != it.status]
+    choice = await Menu(f"{it.id} {it.title}", options).over(room)
     if choice and choice != _NEW:
         await room.errands.ask(findings.set_status, id=it.id, status=choice)
     elif choice:
@@ -111,9 +106,8 @@ async def leases(room: Room, scene: Scene) -> None:
             await show_output(room, "Its token, shown this once", tokens)
     elif choice is not None:
         lease = held[choice]
-        if await Confirm(f"Release {lease.name}?", f"{lease.holder} may still be using it.", "Release").over(
-            room
-        ):
+        question = Confirm(f"Release {lease.name}?", f"{lease.holder} may still be using it.", "Release")
+        if await question.over(room):
             await room.errands.ask(leasing.release, name=lease.name, force=True)
 
 

@@ -47,17 +47,14 @@ def read_diff(mission: Mission, choice: Choice, dirty: bool, session: Session) -
     if not own:
         return f"{mission.id} has not started."
     commits = [Commit(it.id, it.subject) for it in refs.commits(git, own.tip, own.since)]
-    commit = next(
-        (it.sha for it in commits if it.sha == choice.commit), None
-    )  # a rebase may have replaced it
-    span = (
+    commit = next((it.sha for it in commits if it.sha == choice.commit), None)  # a rebase may replace it
+    narrowed = (
         span_of(session, mission, choice.since_review, commit) if commit or choice.since_review else None
-    ) or own
-    loose = uncommitted_span(session, mission) if dirty and not commit else None
-    committed, uncommitted = (
-        changes.changes(git, span.old, span.new),
-        changes.changes(git, *loose) if loose else [],
     )
+    span = narrowed or own
+    loose = uncommitted_span(session, mission) if dirty and not commit else None
+    committed = changes.changes(git, span.old, span.new)
+    uncommitted = changes.changes(git, *loose) if loose else []
     paths = (path for change in (*committed, *uncommitted) for path in (change.path, change.old_path) if path)
     since_review = choice.since_review and bool(session.store.reviews.about(mission.id))
     return Diff(

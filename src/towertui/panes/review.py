@@ -35,10 +35,13 @@ class ReviewPane(ReadingPane[Review | Draft]):
     def when_empty(self) -> str:
         if not (self.scene and self.scene.row):
             return "Select a mission to see its reviews."
-        keys = [room_of(self).key_of(id_) for id_ in ("pane.diff", "review.verdict", "review.start")]
-        return "No review yet.\n\n{}  read the diff    \n{}  give your verdict\n{}  start a reviewer ".format(
-            *keys
-        )
+        ways = {
+            "pane.diff": "read the diff",
+            "review.verdict": "give your verdict",
+            "review.start": "start a reviewer",
+        }
+        lines = (f"{room_of(self).key_of(id_)}  {way:17}" for id_, way in ways.items())
+        return "\n".join(["No review yet.", "", *lines])
 
     def hints(self, scene: Scene) -> list[Hint]:
         return [

@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import replace
 
 from towercore.agents.acp.consent import Consent
-from towercore.agents.acp.failures import Refusal, died, refused
 from towercore.agents.acp.program import Program
 from towercore.agents.acp.session import Session
 from towercore.agents.acp.updates import Updates
+from towercore.agents.failures import Refusal, died, refused
 from towercore.agents.turn import Host, Outcome, Turn
 
 _CANCEL_SECONDS = 2.0

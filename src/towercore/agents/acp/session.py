@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from towercore.agents.acp import Json
 from towercore.agents.acp.consent import Consent
-from towercore.agents.acp.failures import Refusal
 from towercore.agents.acp.sdk import Connection, RequestError
 from towercore.agents.acp.tool_call import SERVER
 from towercore.agents.acp.updates import Updates
+from towercore.agents.failures import Refusal
 from towercore.agents.turn import Turn
 from towercore.model.agent import Role
 from towercore.model.text import encodable, listing

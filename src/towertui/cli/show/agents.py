@@ -1,3 +1,5 @@
+"""Prints agents, their mail and their transcripts."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator

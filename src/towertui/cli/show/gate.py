@@ -1,3 +1,5 @@
+"""Prints the gate's answers."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator

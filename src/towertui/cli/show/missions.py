@@ -1,3 +1,5 @@
+"""Prints missions, plans, diffs and events."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator

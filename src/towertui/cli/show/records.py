@@ -1,3 +1,5 @@
+"""Prints findings, batches, leases, imports, settings and the doctor's report."""
+
 from __future__ import annotations
 
 import json

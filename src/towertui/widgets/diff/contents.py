@@ -32,10 +32,9 @@ class LoadedFile:
         self.diff = diff
         lines = list(chain.from_iterable(hunk.lines for hunk in diff.hunks))
         self.cut_lines = len([line for line in lines if len(line.text) > LINE_CHARACTERS])
-        self.digits = len(str(max(side.count(b"\n") + 1 for side in (diff.versions.old, diff.versions.new))))
-        self.weight = 2 * (len(diff.versions.old) + len(diff.versions.new)) + _LINE_OVERHEAD * (
-            len(lines) + 1
-        )
+        old, new = diff.versions.old, diff.versions.new
+        self.digits = len(str(max(old.count(b"\n"), new.count(b"\n")) + 1))
+        self.weight = 2 * (len(old) + len(new)) + _LINE_OVERHEAD * (len(lines) + 1)
         self.colours: dict[tuple[bool, int], list[list[Span]]] = {}
         """Syntax colours for each line, by side and chunk."""
         self.twins: dict[Line, Line] = {}
