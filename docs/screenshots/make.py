@@ -94,6 +94,7 @@ async def photograph(folder, size, theme, wanted=None):
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--all"]:
+        Path(sys.argv[2]).mkdir(parents=True, exist_ok=True)
         for size in ((160, 48), (80, 24)):
             for theme in ("textual-dark", "textual-light"):
                 asyncio.run(photograph(Path(sys.argv[2]).resolve(), size, theme))
