@@ -2,11 +2,13 @@ import os
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scratch_repository import ScratchRepository, numbered
 
 from towercore.git import versions
 from towercore.git.diffs import file_diffs, follow_line, patch_text
-from towercore.git.hunks import Line
+from towercore.git.hunks import Line, decoded, hunks
 
 AWKWARD_PATHS = [
     "a b.txt",
@@ -157,3 +159,13 @@ def test_a_line_stays_in_an_untouched_file_and_is_outdated_with_its_file_or_comm
     assert follow_line(repository.git, "kept", 1, old, new) == ("kept", 1)
     assert follow_line(repository.git, "gone", 1, old, new) is None
     assert follow_line(repository.git, "kept", 1, "f" * 40, new) is None
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(*[st.lists(st.sampled_from([b"a", b"\n", b"\n", b"\r", b"\\ ", b"@@ ", b"\xff", b"+", b" "]))] * 2)
+def test_every_line_of_a_hunk_has_its_own_number_and_text(old, new):
+    sides = [decoded(b"".join(side)).split("\n") for side in (old, new)]
+    for line in (line for hunk in hunks(b"".join(old), b"".join(new)) for line in hunk.lines):
+        assert (line.old > 0, line.new > 0) == (line.sign in " -", line.sign in " +")
+        for side, number in zip(sides, (line.old, line.new), strict=True):
+            assert not number or side[number - 1] == line.text

@@ -171,3 +171,12 @@ def test_where_tower_cannot_start_it_says_what_to_do_and_creates_nothing(blank, 
 
     assert advice in blank.refused("repo-invalid", "init")["error"]["hint"]
     assert set(blank.out.rglob("*")) == before
+
+
+def test_a_history_that_both_sides_took_in_from_elsewhere_merges(repo):
+    repo.git("fetch", Repo(repo.out, "kit").create(files={"vendor/kit": ""}).path, "main:vendor")
+    mission = repo.ready(".")
+    for side in (mission.tree, repo.path):
+        repo.git("merge", "--allow-unrelated-histories", "vendor", cwd=side)
+    assert [it["path"] for it in repo.ok("diff", mission)["files"]] == [ZOOM]
+    repo.ok("merge", mission)

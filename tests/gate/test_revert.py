@@ -1,5 +1,5 @@
 import pytest
-from gate_support import REQUIRE_REVIEW, ZOOM, refusal
+from gate_support import REQUIRE_REVIEW, ZOOM, blockers, refusal
 from sandbox import Mission
 
 
@@ -58,3 +58,39 @@ def test_reverting_what_was_fast_forwarded_by_hand_undoes_nothing_else(repo, cat
     repo.ok("merge", revert(repo, mission))
     assert not (repo.path / ZOOM).exists()
     assert (repo.path / "news").exists() and (repo.path / "later").exists()
+
+
+@pytest.mark.parametrize("how", ["cherry-pick", "merge --no-ff", "merge --ff-only"])
+def test_reverting_work_whose_branch_caught_up_after_it_was_merged_by_hand(repo, how):
+    mission = repo.ready()
+    if "--ff-only" not in how:
+        repo.commit({"news": ""})
+    repo.git(*how.split(), mission["branch"])
+    repo.commit({"later": ""})
+    repo.git("rebase", "main", cwd=mission.tree)
+    repo.ok("merge", mission)
+    assert [it["path"] for it in repo.ok("diff", mission)["files"]] == [ZOOM]
+
+    repo.ok("merge", revert(repo, mission))
+    assert not (repo.path / ZOOM).exists() and (repo.path / "later").exists()
+
+
+@pytest.mark.parametrize("squashed", [False, True])
+def test_work_that_a_reset_dropped_is_not_taken_for_landed(repo, squashed):
+    before, first = repo.base(), repo.ready()
+    second = repo.plan("docs/**", flags=["--dep", first.id])
+    repo.ok("merge", first)
+    repo.git("reset", "--hard", before)
+    if squashed:
+        repo.git("merge", "--squash", "refs/tower/landed/M1")
+        repo.commit()
+
+    doubts = [it["detail"] for it in repo.tower("doctor")["checks"] if "no longer holds" in it["detail"]]
+    assert repo.tower("merge", first)["ok"] == squashed == (not doubts)
+    assert ("deps-unmerged" not in blockers(second)) == squashed
+
+    if not squashed:  # as the hint says
+        again = repo.plan("src/maps/**")
+        repo.ok("spawn", again, "--manual", "--from", "refs/tower/landed/M1")
+        repo.ok("merge", again.complete())
+        assert "deps-unmerged" not in blockers(second)

@@ -142,3 +142,44 @@ def test_commits_in_a_submodule_outlast_the_deletion_of_the_worktree(blank, libr
     repo.ok("mission", mission, "--abandon", "--reason", "No")
     repo.ok("teardown")
     assert (repo.state / "submodules/M1/lib/objects").is_dir()
+
+
+@pytest.mark.parametrize("how", ["deinit", "rebase"])
+def test_teardown_keeps_the_commits_of_a_submodule_that_is_no_longer_checked_out(blank, library, how):
+    repo = blank.init()
+    mission = repo.ready()
+    repo.git("switch", "-c", "fix", cwd=mission.tree / "lib")
+    mine = repo.commit({"version": "mine"}, cwd=mission.tree / "lib")
+    repo.git("submodule", "update", cwd=mission.tree)
+    if how == "deinit":
+        repo.git("submodule", "deinit", "lib", cwd=mission.tree)
+    else:
+        repo.git("rm", "lib")
+        repo.commit()
+        repo.ok("rebase", mission)
+    repo.ok("merge", mission)
+
+    repo.ok("teardown")
+    assert repo.git(f"--git-dir={repo.state}/submodules/M1/lib", "--work-tree=.", "rev-parse", "fix") == mine
+
+
+def test_teardown_keeps_no_copy_of_a_submodule_that_holds_nothing_new(blank, library):
+    repo = blank.init()
+    repo.ok("merge", repo.ready())
+    repo.ok("teardown")
+    assert not (repo.state / "submodules").exists()
+
+
+def test_rework_keeps_the_bump_though_gitmodules_conflicts(blank, library):
+    repo = blank.init()
+    mission = repo.opened(".")
+    repo.git("submodule", "add", library.path, "mine", cwd=mission.tree)
+    mission.commit().complete()
+    library.commit({"version": "2"})
+    repo.git("pull", "origin", "main", cwd=repo.path / "lib")
+    repo.git("submodule", "add", library.path, "theirs")
+    repo.commit()
+
+    repo.ok("rework", mission)
+    assert "<<<<<<<" in (mission.tree / ".gitmodules").read_text()
+    assert repo.git("rev-parse", "HEAD", cwd=mission.tree / "lib") == library.base()

@@ -71,7 +71,7 @@ async def test_a_merge_that_fails_after_quitting_is_reported_in_the_inbox(repo):
     async with control_room(repo.path) as operator:
         await operator.confirms("M", "Merge M1")
         await operator.waits_for(merging.exists)
-    (repo.state / "run/locks/jobs-watched").unlink()  # its holder is this process, which cannot quit
+    (repo.state / "run/locks/job-J1-watched").unlink()  # its holder is this process, which cannot quit
     repo.go()
     assert "not on a Friday" in until(lambda: repo.ok("inbox")["messages"])[0]["body"]
 

@@ -10,7 +10,7 @@ from towercore.git import refs
 from towercore.model.agent import AUTOPILOT, LEAD, OPERATOR, Agent, Role
 from towercore.model.errors import Code
 from towercore.model.message import Message
-from towercore.model.mission import Mission
+from towercore.model.mission import Mission, Status
 from towercore.model.review import standing
 from towercore.workspace.project import Project
 
@@ -103,7 +103,14 @@ def _contract(project: Project, mission: Mission, agent: Agent) -> Iterator[str]
         replaces_another = len(project.store.agents.about(mission.id)) > 1
         if replaces_another or (mission.branch and refs.tip_of(project.git, mission.branch) != mission.fork):
             parts.append("Work may have been done here before you. Read `git log` and `git status` first.")
+        parts.append(_section("Why it was sent back", _standing_rework(project, mission)))
     return filter(None, parts)
+
+
+def _standing_rework(project: Project, mission: Mission) -> list[str]:
+    """What an earlier turn was asked to put right, which this one cannot remember."""
+    told = project.store.messages.get(mission.rework_message or "")
+    return [told.body] if told and told.state == "read" and mission.phase is Status.ACTIVE else []
 
 
 def _history(project: Project, mission: Mission) -> Iterator[str]:

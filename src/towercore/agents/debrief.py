@@ -1,12 +1,10 @@
 """What the end of a turn means for the agent, its mission and the operator."""
 
 import time
-from dataclasses import dataclass
 
 from towercore.agents.turn import Outcome
-from towercore.git import refs
 from towercore.model.agent import Agent, AgentState, Role
-from towercore.model.mission import Mission, Status
+from towercore.model.mission import Status
 from towercore.model.text import without_colour
 from towercore.operations import stopping
 from towercore.operations.follow_up import has_turn_due
@@ -19,38 +17,23 @@ _FIRST_BACK_OFF_SECONDS = 30
 _LONGEST_BACK_OFF_SECONDS = 900
 
 
-@dataclass(frozen=True)
-class Outset:
-    """How things stood when the turn began."""
+def debrief(session: Session, outset: int, outcome: Outcome) -> Agent:
+    """Leaves the agent at rest, or `starting` if mail calls for another turn.
 
-    seq: int
-    tip: str | None
-
-
-def outset(session: Session) -> Outset:
-    actor = session.actor
-    branch = session.store.mission(actor.mission_id).branch if actor.mission_id else None
-    tip = refs.tip_of(session.project.git, branch) if branch and actor.role is Role.WORKER else None
-    return Outset(session.store.events.last(), tip)
-
-
-def debrief(session: Session, before: Outset, outcome: Outcome) -> Agent:
-    """Leaves the agent at rest, or `starting` if mail calls for another turn."""
-    store, tip = session.store, outset(session).tip
+    `outset` is the last event before the turn.
+    """
+    store, name = session.store, session.actor.name
+    tip = stopping.workers_tip(session, store.agents.require(name))
     with session.write() as log:
-        agent = store.agents.require(session.actor.name)
-        mission = store.mission(agent.mission_id) if agent.mission_id else None
-        if mission and mission.phase is Status.COMPLETED and tip not in (None, before.tip, mission.tip):
-            mission = store.missions.put(mission.reopened().but(tip=tip))
-            log("mission-reopened", mission.id, tip=tip)
-
+        agent = store.agents.require(name)
+        stopping.reopen_if_moved(session, agent, tip)
         if agent.stop == "interrupt":
             agent = stopping.put_to_rest(session, agent, AgentState.INTERRUPTED)
         elif outcome.failure and not agent.stop:
             agent = _fail(session, agent, outcome)
         else:
             if not agent.stop:
-                _pass_on(session, agent, mission, before, without_colour(outcome.last_words))
+                _pass_on(session, agent, outset, without_colour(outcome.last_words))
             agent = stopping.put_to_rest(session, agent.but(crashes=0), AgentState.IDLE)
         log("turn-ended", agent.mission_id, state=agent.state)
         if agent.state is AgentState.IDLE and has_turn_due(session.project, agent):
@@ -60,14 +43,7 @@ def debrief(session: Session, before: Outset, outcome: Outcome) -> Agent:
 
 def outdate_failures(session: Session) -> None:
     """The agent is at work, so the operator need not hear that it, or the one it replaced, had failed."""
-    actor = session.actor
-    session.store.mark_read(
-        lambda it: (
-            (it.kind, it.mission_id) == ("notice", actor.mission_id)
-            and it.sender.startswith(actor.role)
-            and it.body.startswith(_FAILED)
-        )
-    )
+    session.store.outdate(session.actor.mission_id, "notice", by=session.actor.role, starting=_FAILED)
 
 
 def _fail(session: Session, agent: Agent, outcome: Outcome) -> Agent:
@@ -77,14 +53,15 @@ def _fail(session: Session, agent: Agent, outcome: Outcome) -> Agent:
     agent = agent.but(
         crashes=agent.crashes + 1, retry_at=time.time() + back_off if outcome.rate_limited else None
     )
+    if outcome.rate_limited and not agent.session_id:  # no conversation holds its mail, so that comes again
+        agent = agent.but(prompted=False)
     return stopping.put_to_rest(session, agent, AgentState.FAILED, reason)
 
 
-def _pass_on(
-    session: Session, agent: Agent, mission: Mission | None, before: Outset, last_words: str
-) -> None:
+def _pass_on(session: Session, agent: Agent, outset: int, last_words: str) -> None:
     """Unless the turn delivered the job, its last words are a question or a reply."""
-    events = session.store.events.read(agent.mission_id, after=before.seq)
+    mission = session.store.mission(agent.mission_id) if agent.mission_id else None
+    events = session.store.events.read(agent.mission_id, after=outset)
     delivered = any(event["actor"] == agent.name and event["type"] in _DELIVERIES for event in events)
     if agent.role is Role.WORKER and mission and mission.phase is Status.ACTIVE:
         if last_words or not mission.blockers:
@@ -94,3 +71,5 @@ def _pass_on(
             notify(session, last_words or "It stopped without a word.", agent.mission_id, kind="question")
         elif last_words:
             notify(session, last_words, agent.mission_id, kind="message")
+    elif agent.role is Role.WORKER and mission and mission.unmoved_by_rework and last_words:
+        notify(session, last_words, mission.id, kind="question")

@@ -13,7 +13,7 @@ from pathlib import Path
 from towercore.agents import launch
 from towercore.agents.briefing import briefing, letter
 from towercore.agents.command import CommandDriver
-from towercore.agents.debrief import debrief, outset
+from towercore.agents.debrief import debrief
 from towercore.agents.host import TurnHost
 from towercore.agents.turn import Driver, Outcome
 from towercore.config.presets import agent_settings
@@ -45,7 +45,7 @@ class Supervisor:
 
         asyncio.get_running_loop().add_reader(bell, rung)
         while True:
-            before = outset(self._session)
+            outset = self._session.store.events.last()
             host = TurnHost(self._session, self._transcript, self._news, lambda: self._answer_spawn(READY))
             outcome = await self._turn(host)
             if outcome.failure and self._ready_fd is not None:
@@ -53,7 +53,7 @@ class Supervisor:
                     stopping.settle_mail(self._session, self._session.store.agents.require(self._name))
                 self._answer_spawn(os.fsencode(outcome.failure))
                 return None
-            agent = debrief(self._session, before, outcome)
+            agent = debrief(self._session, outset, outcome)
             self._answer_spawn(READY)
             if not agent.running:
                 text = f"{agent.state}: {agent.reason}" if agent.reason else agent.state.value
@@ -88,10 +88,12 @@ class Supervisor:
     def _driver(self, host: TurnHost) -> Driver | None:
         """Takes the agent's mail for the prompt. None if it was interrupted before it began."""
         project, store = self._session.project, self._session.store
+        tip = stopping.workers_tip(self._session, store.agents.require(self._name))
         with self._session.write():
             if (agent := store.agents.require(self._name)).stop == "interrupt":
                 return None
-            agent = store.agents.put(agent.but(stop=None, prompted=False, supervisor_pid=os.getpid()))
+            agent = agent.but(stop=None, prompted=False, supervisor_pid=os.getpid(), outset_tip=tip)
+            store.agents.put(agent)
             mail = [store.messages.put(it.but(state="delivered")) for it in queued_for(project, agent)]
 
         settings = agent_settings(project.settings(), agent.preset)

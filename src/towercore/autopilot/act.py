@@ -5,7 +5,7 @@ from collections.abc import Callable
 from towercore.autopilot.decide import Action, Step
 from towercore.gate.checks.tester import Tester
 from towercore.gate.queue import Queue
-from towercore.model.agent import AgentState, Mode, Role
+from towercore.model.agent import Agent, AgentState, Mode, Role
 from towercore.model.errors import Code
 from towercore.model.mission import Status
 from towercore.model.text import counted
@@ -24,7 +24,15 @@ _REMINDER = (
     "If not, go on. If you need the operator, add a blocker that says what for."
 )
 _GO_ON = "Your last turn was cut short, through no fault of yours. Look at where things stand, and go on."
-_ONLY_A_MERGE_SHOWS = (Code.MERGE_HOOK_FAILED, Code.GIT_FAILED, Code.SETUP_FAILED, Code.CLUSTER_UNAVAILABLE)
+_WORTH_RAISING = (
+    *(
+        Code.MERGE_HOOK_FAILED,
+        Code.GIT_FAILED,
+        Code.SETUP_FAILED,
+        Code.CLUSTER_UNAVAILABLE,
+    ),  # no board shows these
+    Code.WORKER_BUSY,  # passes by itself, and then the same landing is due again
+)
 
 
 def act(session: Session, step: Step, mode: Callable[[], Mode]) -> None:
@@ -54,21 +62,32 @@ def act(session: Session, step: Step, mode: Callable[[], Mode]) -> None:
 
 
 def _revive(session: Session, name: str) -> None:
+    store = session.store
+    adopted = stopping.take_back(session, name)  # first, because that may reopen its mission
     with session.write():
-        agent = session.store.agents.update(name, retry_at=None)
-        phase = session.store.mission(agent.mission_id).phase if agent.mission_id else Status.ACTIVE
-        unfinished = phase is (Status.COMPLETED if agent.role is Role.REVIEWER else Status.ACTIVE)
-        if unfinished and not has_turn_due(session.project, agent):
-            post(session, name, _GO_ON, agent.mission_id)
-    if stopping.take_back(session, name) and not unfinished:
-        with session.write():  # left as interrupted, it would be sent no rework
-            if session.store.agents.require(name).state is AgentState.INTERRUPTED:
-                session.store.agents.update(name, state=AgentState.IDLE)
+        agent = store.agents.update(name, retry_at=None)
+        if agent.running:
+            return
+        if _has_work_left(session, agent):
+            if not has_turn_due(session.project, agent):
+                post(session, name, _GO_ON, agent.mission_id)
+        elif adopted:  # left as interrupted, it would be sent no rework
+            store.agents.update(name, state=AgentState.IDLE)
+
+
+def _has_work_left(session: Session, agent: Agent) -> bool:
+    if not agent.mission_id:
+        return True
+    phase = session.store.mission(agent.mission_id).phase
+    if agent.role is Role.WORKER:
+        return phase is Status.ACTIVE
+    reviewed = any(it.reviewer == agent.name for it in session.store.reviews.about(agent.mission_id))
+    return phase is Status.COMPLETED and not reviewed
 
 
 def _land(session: Session, step: Step) -> None:
     for result in merge(session, missions=step.missions).results:
         if result.merged:
             session.progress(f"{result.mission_id} has landed")
-        elif unseen := next((it for it in result.blockers if it.code in _ONLY_A_MERGE_SHOWS), None):
+        elif unseen := next((it for it in result.blockers if it.code in _WORTH_RAISING), None):
             raise unseen.as_error()

@@ -9,6 +9,7 @@ from towercore.autopilot.act import act
 from towercore.autopilot.decide import QUEUE, Step, back_off_ends, decide
 from towercore.model.agent import LEAD, OPERATOR, Mode
 from towercore.model.errors import Code, TowerError
+from towercore.model.mission import Status
 from towercore.model.text import listing
 from towercore.operations import roster
 from towercore.operations.board import Board, BoardReader
@@ -30,6 +31,12 @@ _OVERTAKEN = {
     Code.TIP_MOVED,
 }
 """Refusals that only mean that somebody else acted first."""
+_MENDED_UNSEEN = {Code.BASE_DIRTY, Code.WORKTREE_DIRTY, Code.WORKTREE_INVALID}
+"""Blockers that can go with no ref moving and nothing stored, so that only another look shows it."""
+
+
+def _could_not(step: Step) -> str:
+    return f"Could not {step.action} {step.subject}: "
 
 
 class Pilot:
@@ -41,6 +48,7 @@ class Pilot:
         """Each was tried. It is not tried again until the operator does something, or the config changes."""
         self._overtaken: set[Step] = set()
         self._announced = {it.id for it in session.store.messages.live() if not it.awaits_answer}
+        self._dirty: list[str] = []
         self._settings: object = None
         self.seen = session.store.events.last()
         """The last event that was taken into account."""
@@ -59,7 +67,9 @@ class Pilot:
         # Events first: one that counts as seen must be on the board.
         events = project.store.events.read(after=self.seen)
         # There is nothing to decide about a mission while an agent is at work on it.
-        board = self._reader.read(leave_out=set(busy.values()))
+        board = self._reader.read(self._dirty, leave_out=set(busy.values()))
+        completed = (row for row in board.rows if row.mission.phase is Status.COMPLETED)
+        self._dirty = [row.mission.id for row in completed if row.ruling.codes & _MENDED_UNSEEN]
         self._forget_what_may_work_now(board, events)
         self._announce_mail(board)
         now, skipped = time.time(), self._done | self._overtaken
@@ -120,10 +130,18 @@ class Pilot:
                 return False
             if refusal.code is not Code.CANCELLED:
                 self._tell(step, refusal)
+        else:
+            with self._session.write():
+                self._session.store.outdate(self._mission_of(step), "notice", starting=_could_not(step))
         return True
 
+    def _mission_of(self, step: Step) -> str | None:
+        return step.subject if self._session.store.missions.get(step.subject) else None
+
     def _tell(self, step: Step, refusal: TowerError) -> None:
-        session, body = self._session, f"Could not {step.action} {step.subject}: {refusal}\n{refusal.hint}"
+        session, body = self._session, f"{_could_not(step)}{refusal}\n{refusal.hint}"
         with session.write():
             if body not in (message.body for message in session.store.messages.live()):
-                notify(session, body, step.subject if session.store.missions.get(step.subject) else None)
+                notify(session, body, self._mission_of(step))
+            else:  # no new mail will announce it
+                session.progress(body)

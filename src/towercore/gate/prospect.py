@@ -7,7 +7,6 @@ from pathlib import Path
 from towercore.git import changes, refs, submodules
 from towercore.git.merging import Merged, common_ground, merge_trees
 from towercore.git.run import Git
-from towercore.model.mission import Mission
 
 
 @dataclass(frozen=True)
@@ -62,13 +61,3 @@ def foresee(checkout: Path, onto: str, tip: str, fork: str) -> Prospect:
 def touched(checkout: Path, commits: tuple[str, ...]) -> frozenset[str]:
     """What any of the commits changed, even if a later one undid it."""
     return frozenset(changes.paths_touched(Git.trusting(checkout), commits))
-
-
-def landed_since(git: Git, mission: Mission) -> str:
-    """The commit from which a merged mission's own changes are counted."""
-    commit, tip, fork = mission.merged_commit, mission.tip, mission.fork
-    assert commit and tip and fork
-    if commit == tip:  # a fast-forward, whose start was recorded as the fork
-        return fork
-    ground = common_ground(git, f"{commit}^" if refs.contains(git, commit, tip) else commit, tip)
-    return ground if ground and refs.contains(git, ground, fork) else fork

@@ -1,7 +1,7 @@
 """The queue: stack the missions that the gate admits, test the top once, and land them together."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from towercore.gate import rules, touchdown
 from towercore.gate.checks.tester import Tester
@@ -24,7 +24,7 @@ _TRIES = 3
 
 
 class Queue:
-    """One call's worth of landing. `needs_evidence` refuses what no check and no review speaks for."""
+    """One call's worth of landing. `veto` may refuse what the gate would admit, up to its last look."""
 
     def __init__(
         self,
@@ -33,10 +33,10 @@ class Queue:
         expected_tips: Mapping[str, str] = {},
         *,
         seconds: float | None = None,
-        needs_evidence: bool = False,
+        veto: Callable[[Facts], Sequence[Blocker]] = lambda _: (),
     ) -> None:
         self._tester, self._project, self._trials = tester, tester.project, Trials(tester)
-        self._seconds, self._needs_evidence = seconds, needs_evidence
+        self._seconds, self._veto = seconds, veto
         self._maker = MergeMaker(self._project, seconds)
         self._order = [
             mission.id for mission in in_landing_order([*map(self._project.store.mission, mission_ids)])
@@ -92,7 +92,10 @@ class Queue:
         cars: list[Car] = []
         for mission, its_desk in zip(missions, desk.inspect_each(self._project, missions), strict=True):
             if mission.phase is Status.MERGED:
-                self._succeed(mission.id, mission.merged_commit, mission.reconciled)
+                if gone := situation.dropped(mission):
+                    self._refuse(mission.id, [gone], final=True)
+                else:
+                    self._succeed(mission.id, mission.merged_commit, mission.reconciled)
                 continue
             facts = self._facts(situation, mission, its_desk, cars)
             if facts.tip:
@@ -127,12 +130,7 @@ class Queue:
         )
 
     def _objections(self, facts: Facts) -> Sequence[Blocker]:
-        if blockers := rules.judge(facts).blockers:
-            return blockers
-        if self._needs_evidence and not (facts.needed_checks or facts.approved or facts.already_in_base):
-            detail = "Only the operator may merge what has neither a passing receipt nor an approval."
-            return [Blocker.of(Code.NOT_AUTHORIZED, detail)]
-        return ()
+        return rules.judge(facts).blockers or self._veto(facts)
 
     def _couple(self, cars: list[Car], facts: Facts, for_real: bool) -> None:
         mission_id, onto = facts.mission.id, cars[-1].commit if cars else facts.base_tip

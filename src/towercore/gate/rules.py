@@ -45,16 +45,14 @@ def nothing_is_left_open(facts: Facts) -> Objections:
 
 
 def dependencies_landed(facts: Facts) -> Objections:
-    if waits := facts.waits_for:
-        detail = f"It waits for {listing(f'{dep.id} ({dep.status})' for dep in waits)}."
-        if gone := next((dep for dep in waits if dep.phase is Status.ABANDONED), None):
-            yield Code.DEPS_UNMERGED, detail, f"Run `tower mission {facts.mission.id} --drop-dep {gone.id}`."
-        else:
-            yield (
-                Code.DEPS_UNMERGED,
-                detail,
-                f"Land {waits[0].id} first, or drop the dependency with `--drop-dep`.",
-            )
+    if not (waits := facts.waits_for):
+        return
+    states = (f"{dep.id} ({'no longer in the base' if dep.merged_commit else dep.status})" for dep in waits)
+    if gone := next((dep for dep in waits if dep.closed), None):
+        hint = f"To go on without it, run `tower mission {facts.mission.id} --drop-dep {gone.id}`."
+    else:
+        hint = f"Land {waits[0].id} first, or drop the dependency with `--drop-dep`."
+    yield Code.DEPS_UNMERGED, f"It waits for {listing(states)}.", hint
 
 
 def worker_is_at_rest(facts: Facts) -> Objections:
@@ -77,6 +75,8 @@ def branch_has_work(facts: Facts) -> Objections:
         return
     if facts.mission.fork and not facts.tip:
         yield Code.BRANCH_MISSING, f"{facts.mission.branch} no longer exists."
+    elif facts.mission.phase is Status.PLANNED:
+        yield Code.NOTHING_TO_MERGE, "It has no commit of its own.", f"Run `tower spawn {facts.mission.id}`."
     elif not facts.prospect or not (facts.prospect.has_own_change or facts.already_in_base):
         undone = facts.prospect and facts.prospect.ahead
         yield (
@@ -137,16 +137,19 @@ def no_objection_stands(facts: Facts) -> Objections:
     review = facts.review
     if not review or review.verdict == "merge":
         return
+    if review.covers(facts.tip):
+        hint = ""
+    elif review.by_operator:
+        hint = f"Only you can replace your verdict: `tower review {facts.mission.id} --verdict merge`."
+    else:
+        hint = (
+            f"It has changed since. Review it again, or run `tower spawn {facts.mission.id} --role reviewer`."
+        )
     if review.items:
         items = listing(map(str, review.items), 3)
-        yield Code.NOT_CLEAN, f"{review.reviewer} raised {counted(len(review.items), 'item')}: {items}"
+        yield Code.NOT_CLEAN, f"{review.reviewer} raised {counted(len(review.items), 'item')}: {items}", hint
     code = Code.REVIEW_HOLD if review.verdict == "hold" else Code.REVIEW_NOT_APPROVED
-    detail = f"{review.reviewer} says {review.verdict}. {review.summary}".strip()
-    if review.by_operator and not review.covers(facts.tip):
-        hint = f"Only you can replace your verdict: `tower review {facts.mission.id} --verdict merge`."
-        yield code, detail, hint
-    else:
-        yield code, detail
+    yield code, f"{review.reviewer} says {review.verdict}. {review.summary}".strip(), hint
 
 
 def review_is_current(facts: Facts) -> Objections:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from towercore.gate import landed
 from towercore.gate.checks import receipts
 from towercore.gate.checks.suite import Suite
 from towercore.gate.collisions import Lookout
@@ -12,6 +13,7 @@ from towercore.gate.prospect import Prospect, foresee, touched
 from towercore.git import changes, refs, repository
 from towercore.git.checkout import Checkout
 from towercore.model.mission import Mission, Status
+from towercore.model.record import Blocker
 from towercore.model.review import standing
 from towercore.model.scope import Scope
 from towercore.workspace import desk
@@ -98,7 +100,7 @@ class Situation:
             worker=worker_of(mission.id, self.roster),
             desk=its_desk,
             review=standing(store.reviews.about(mission.id)),
-            waits_for=tuple(dep for dep in deps if not dep.delivered),
+            waits_for=tuple(dep for dep in deps if not dep.delivered or self.dropped(dep)),
             tip=tip,
             expected_tip=expected_tip,
             prospect=prospect,
@@ -114,6 +116,9 @@ class Situation:
             stale_surveys=tuple(dep.id for dep in deps if self._is_stale(dep)),
         )
 
+    def dropped(self, mission: Mission) -> Blocker | None:
+        return landed.dropped(self.project.git, mission, self.base_tip)
+
     def _work_is_there(self, mission: Mission, prospect: Prospect) -> bool:
         if prospect.paths or prospect.merged.conflicts:
             return False
@@ -122,7 +127,8 @@ class Situation:
         tip = self.tips[mission.id] or ""
         if mission.completion and self._holds(tip, mission.completion.tip, mission.fork or ""):
             return True
-        return tip != mission.fork and refs.was_committed_on(self.project.git, mission.branch or "", tip)
+        branch = refs.branch_ref(mission.branch or "")
+        return tip != mission.fork and refs.Move(tip, by_commit=True) in refs.moves(self.project.git, branch)
 
     def _holds(self, tip: str, work: str, fork: str) -> bool:
         """As it is, or as a rebase rewrote it."""

@@ -4,21 +4,19 @@ from collections.abc import Sequence
 
 from towercore.gate import fast_forward
 from towercore.gate.facts import Facts
+from towercore.gate.landed import landed_ref
 from towercore.gate.situation import Situation
 from towercore.git import refs
 from towercore.git.run import Git
 from towercore.model.errors import Code
 from towercore.model.landing import Car
-from towercore.model.mission import Status
+from towercore.model.mission import Mission, Status
 from towercore.process.locks import Lock, wait_until
 from towercore.store.store import ONLY
+from towercore.workspace import rescue
 from towercore.workspace.project import Project
 
 _INDEX_LOCK_SECONDS = 3
-
-
-def landed_ref(mission_id: str) -> str:
-    return f"refs/tower/landed/{mission_id}"
 
 
 def move_base(situation: Situation, new: str, landing: Lock, seconds: float | None) -> bool:
@@ -75,17 +73,33 @@ def settle_after_crash(project: Project, actor: str) -> None:
 def reconcile(project: Project, actor: str, facts: Facts, *, came_by_queue: bool) -> str:
     """Records a mission whose work is already in the base, and returns the commit that brought it."""
     assert facts.tip
-    git, store, mission_id, tip = project.git, project.store, facts.mission.id, facts.tip
+    git, store, mission_id = project.git, project.store, facts.mission.id
+    tip = (
+        facts.tip
+        if facts.prospect and facts.prospect.ahead
+        else _last_work(project, facts.mission, facts.tip)
+    )
     commit, fork = facts.base_tip, facts.mission.fork
     if refs.contains(git, facts.base_tip, tip):
         commit = _bringer(git, tip, facts.base_tip)
-        fork = _start_of_fast_forward(git, facts) if commit == tip else fork
+        fork = _start_of_fast_forward(git, facts, tip) if commit == tip else fork
         came_by_queue |= any(it.merged_commit == commit and not it.reconciled for it in store.missions.past())
     refs.keep(git, {landed_ref(mission_id): commit})
     with store.write(actor):
         store.missions.update(mission_id, fork=fork)
         record_merged(project, actor, mission_id, tip, commit, None, reconciled=True, gated=came_by_queue)
     return commit
+
+
+def _last_work(project: Project, mission: Mission, tip: str) -> str:
+    """Not always the tip: the branch may have caught up with the base since, and stand on somebody else's."""
+    git, completed = project.git, mission.completion and mission.completion.tip
+    moves = refs.moves(git, refs.branch_ref(mission.branch or ""))
+    work = next((it.commit for it in moves if it.commit == completed or it.by_commit), completed)
+    if not work or work == tip or not refs.resolve(git, f"{work}^{{commit}}"):
+        return tip
+    rescue.save(project, mission.id, work)
+    return work
 
 
 def _bringer(git: Git, tip: str, base_tip: str) -> str:
@@ -96,14 +110,14 @@ def _bringer(git: Git, tip: str, base_tip: str) -> str:
     return first if first and refs.resolve(git, f"{first}^") != tip else tip
 
 
-def _start_of_fast_forward(git: Git, facts: Facts) -> str | None:
+def _start_of_fast_forward(git: Git, facts: Facts, tip: str) -> str | None:
     """Only the base's log tells. A revert from the fork would also undo what the branch took in since."""
     mission = facts.mission
-    assert facts.tip and mission.fork
-    work = {facts.tip, mission.completion.tip} if mission.completion else {facts.tip}
-    for before in refs.past_tips(git, refs.branch_ref(facts.base)):
+    assert mission.fork
+    work = {tip, mission.completion.tip} if mission.completion else {tip}
+    for before, _ in refs.moves(git, refs.branch_ref(facts.base)):
         if not any(refs.contains(git, before, commit) for commit in work):
-            start = refs.merge_base(git, before, facts.tip)
+            start = refs.merge_base(git, before, tip)
             return start if start and refs.contains(git, start, mission.fork) else mission.fork
     return mission.fork
 

@@ -20,7 +20,8 @@ def merge_trees(git: Git, ours: str, theirs: str, ancestor: str | None = None) -
     if ancestor:
         # Before 2.40 Git cannot be told the merge base, but it finds this one for these two.
         ours, theirs = (refs.scratch_commit(git, f"{side}^{{tree}}", ancestor) for side in (ours, theirs))
-    command = ("merge-tree", "--write-tree", "--name-only", "--messages", "-z", ours, theirs)
+    options = ("--write-tree", "--allow-unrelated-histories", "--name-only", "--messages", "-z")
+    command = ("merge-tree", *options, ours, theirs)
     reply = git.attempt("-c", f"attr.tree={ours}", *command)
     if reply.code > 1 or not reply.output:
         raise failure(command, reply)

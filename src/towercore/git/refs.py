@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from towercore.git.run import AS_TOWER, UNSIGNED, Git, Guard, failure
 
@@ -10,6 +11,12 @@ from towercore.git.run import AS_TOWER, UNSIGNED, Git, Guard, failure
 class Commit:
     id: str
     subject: str
+
+
+class Move(NamedTuple):
+    commit: str
+    by_commit: bool
+    """Tells a branch's own commit from one that it only went to."""
 
 
 def branch_ref(name: str) -> str:
@@ -68,18 +75,11 @@ def commits(git: Git, tip: str, *bases: str) -> list[Commit]:
     return [Commit(*line.split(" ", 1)) for line in listed.text.split("\n") if line]
 
 
-def was_committed_on(git: Git, branch: str, commit: str) -> bool:
-    """Tells a branch's own commit, merged since, from one that it only fast-forwarded to."""
-    log = git.attempt(
-        "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", branch_ref(branch), "--"
-    )
-    return f"{commit} commit" in log.text
-
-
-def past_tips(git: Git, ref: str) -> list[str]:
+def moves(git: Git, ref: str) -> list[Move]:
     """Where the ref has been, the latest first, as far as its log tells."""
-    options = ("--walk-reflogs", "--no-show-signature", "--max-count=1000", "--format=%H")
-    return git.attempt("log", *options, ref, "--").text.split()
+    options = ("--walk-reflogs", "--no-show-signature", "--max-count=1000", "--format=%H %gs")
+    entries = (line.partition(" ") for line in git.attempt("log", *options, ref, "--").text.split("\n"))
+    return [Move(commit, why.startswith("commit")) for commit, _, why in entries if commit]
 
 
 def upstream_divergence(git: Git, branch: str) -> tuple[str, int, int] | None:

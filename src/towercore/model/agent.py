@@ -55,6 +55,8 @@ class Agent(Record):
     briefed: bool = False
     prompted: bool = False
     """Whether the prompt of its latest turn reached it."""
+    outset_tip: str | None = None
+    """Where a worker's branch was when the turn under way began."""
     session_id: str | None = None
     crashes: int = 0
 

@@ -88,6 +88,9 @@ class Mission(Record):
     trial: Trial | None = None
     rounds: int = 0
     sent_back_for: str | None = None
+    """The tip that was last sent back, then its review and its faults."""
+    rework_message: str | None = None
+    """The id of the message that sent it back, until it is completed again."""
     reminded: bool = False
     resolving: bool = False
     """Set while conflict markers from a rework may be in its files."""
@@ -123,6 +126,12 @@ class Mission(Record):
     @property
     def finished(self) -> bool:
         return self.closed or self.delivered
+
+    @property
+    def unmoved_by_rework(self) -> bool:
+        """Whether it was completed again at the very tip that was sent back."""
+        completed = self.completion if self.phase is Status.COMPLETED else None
+        return completed is not None and (self.sent_back_for or "").startswith(completed.tip)
 
     @property
     def open_tasks(self) -> list[tuple[int, Task]]:

@@ -53,11 +53,11 @@ def _find_open(session: Session, batch_id: str) -> Batch:
 
 
 def _way_to_a_receipt(project: Project, mission: Mission, lacking: Sequence[str]) -> str:
-    if mission.closed:
-        return "It landed without one, so abandon the batch."
     known = Suite.of(project.settings(), project.git, project.base_tip()).names
     if unknown := [name for name in lacking if name not in known]:
         return f"No check is called {listing(unknown)}. Add it to the config, or abandon the batch."
+    if mission.closed:
+        return "It landed without one, so abandon the batch."
     return f"Run `tower test {mission.id}`."
 
 
@@ -73,6 +73,11 @@ def _blockers(project: Project, batch: Batch, found: Sequence[Evidence]) -> Iter
             yield Blocker.of(Code.TESTS_MISSING, detail, hint=_way_to_a_receipt(project, mission, lacking))
 
 
+def _standing(project: Project, batch: Batch) -> Standing:
+    found = evidence.gather(project, batch) if batch.status == "open" else []
+    return Standing(batch=batch, blockers=[*_blockers(project, batch, found)])
+
+
 @operation("batch-create")
 def create(session: Session, request: Create) -> Standing:
     """Fix a set of missions, and the checks that each must have passed."""
@@ -81,7 +86,8 @@ def create(session: Session, request: Create) -> Standing:
         members = tuple(store.mission(id_).id for id_ in dict.fromkeys(request.missions))
         batch = Batch(id=store.new_id("B"), missions=members, required=tuple(dict.fromkeys(request.require)))
         log("batch-created", batch=batch.id, missions=members)
-        return Standing(batch=store.batches.put(batch))
+        store.batches.put(batch)
+    return _standing(session.project, batch)
 
 
 @operation("batch-status", changes=False)
@@ -89,9 +95,7 @@ def status(session: Session, request: Which) -> Standing | Batches:
     """Show a batch and what keeps it from closing, or list the batches."""
     if not request.id:
         return Batches(batches=session.store.batches.all())
-    batch = _find(session, request.id)
-    found = evidence.gather(session.project, batch) if batch.status == "open" else []
-    return Standing(batch=batch, blockers=[*_blockers(session.project, batch, found)])
+    return _standing(session.project, _find(session, request.id))
 
 
 @operation("batch-close")

@@ -60,7 +60,7 @@ def _ensure_branch(project: Project, mission: Mission, lock: Lock) -> str:
     refs.move(git, ref, tip, None, "start", guard)
     # A worktree's own log knows of commits that Tower never saw. Git reads it only once the branch is back.
     checkout = worktrees.ours(project, mission.worktree or "")
-    if checkout and (last := next(iter(refs.past_tips(checkout.git, "HEAD")), tip)) != tip:
+    if checkout and (last := next((it.commit for it in refs.moves(checkout.git, "HEAD")), tip)) != tip:
         refs.move(git, ref, last, tip, "restore", guard)
         return last
     return tip

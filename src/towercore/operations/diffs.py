@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from towercore.gate.prospect import landed_since
+from towercore.gate.landed import landed_since
 from towercore.gate.situation import Situation
 from towercore.git import changes, refs
 from towercore.git.changes import Change

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from towercore.config import presets
+from towercore.gate import landed
 from towercore.gate.checks.suite import Suite
 from towercore.git import repository
 from towercore.model.agent import AgentState
@@ -26,6 +27,7 @@ Health = Literal["ok", "warn", "fail"]
 Signs = Iterator[tuple[Health, str, str]]
 """Each with a detail and a hint."""
 
+_LANDINGS_EXAMINED = 30
 _FOUNDATIONS = (Code.STATE_CORRUPT, Code.STATE_VERSION_UNSUPPORTED, Code.CONFIG_INVALID, Code.NOT_INITIALIZED)
 
 
@@ -65,7 +67,11 @@ def _config(project: Project) -> Signs:
 
 
 def _repository(project: Project) -> Signs:
-    yield "ok", f"{project.store.base} is at {project.base_tip()[:7]}", ""
+    tip = project.base_tip()
+    yield "ok", f"{project.store.base} is at {tip[:7]}", ""
+    for mission in project.store.missions.past(_LANDINGS_EXAMINED):
+        if gone := landed.dropped(project.git, mission, tip):
+            yield "warn", gone.detail, gone.hint
 
 
 def _agents(project: Project) -> Signs:
@@ -78,7 +84,10 @@ def _agents(project: Project) -> Signs:
             command = (
                 agent.command if local else presets.launch_command(agent, environment.isolated() | agent.env)
             )
-            yield "ok", f"{name} runs {' '.join(command[:3])}", ""
+            if agent.package and f"--package={agent.package}" in command:
+                yield "ok", f"{name} is not installed, so `npx` will download {agent.package}", ""
+            else:
+                yield "ok", f"{name} runs {' '.join(command[:3])}", ""
         except TowerError as error:
             yield "warn", f"{name}: {error.message}", error.hint
 
@@ -110,7 +119,7 @@ def _worktrees(project: Project) -> Signs:
         hint = "Look inside, then remove each with `git worktree remove`."
         yield "warn", f"No mission owns {listing(map(str, orphans))}", hint
     finished = sum(mission.finished for mission in missions)
-    hint = f"`tower teardown` would remove {finished}." if finished else ""
+    hint = f"`tower teardown` would remove {counted(finished, 'worktree')}." if finished else ""
     yield "ok", f"{len(missions)} in {root}", hint
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from towercore.gate.prospect import landed_since
+from towercore.gate.landed import landed_since
 from towercore.gate.situation import Situation
 from towercore.git import refs
 from towercore.model.ledger import Batch

@@ -27,7 +27,8 @@ def _launch(session: Session, operation: Operation[Any, Any], fields: Mapping[st
     with session.write():
         for old in store.jobs.past()[:-_FINISHED_KEPT]:
             store.jobs.delete(old.id)
-            _lock(project, old.id).unlink(missing_ok=True)
+            for name in (old.id, f"{old.id}-watched"):
+                _lock(project, name).unlink(missing_ok=True)
         for other in store.jobs.live():
             store.jobs.put(as_it_is(project, other))
         job = Job(
@@ -60,7 +61,7 @@ def start(
 
     def answer() -> dict[str, Any]:
         with (
-            Lock.take(project.layout.lock("jobs-watched"), shared=True),
+            Lock.take(_lock(project, f"{job.id}-watched"), shared=True),
             Lock.take(_lock(project, job.id), shared=True),
         ):
             return as_it_is(project, job).answer or _DIED
@@ -89,7 +90,7 @@ def _main(common_dir: str, job_id: str, lock_fd: str) -> None:
     with Lock(int(lock_fd)):
         session = Session(project, progress=lambda text: note(progress=text))
         answer = answer_of(lambda: catalog.find(job.operation)(session, **job.request))
-        if not answer["ok"] and not is_held(project.layout.lock("jobs-watched"), shared=True):
+        if not answer["ok"] and not is_held(_lock(project, f"{job.id}-watched"), shared=True):
             from towercore.operations.mail import notify
 
             notify(session, "\n".join([f"`{job.operation}` failed.", *complaints(answer)]))

@@ -1,6 +1,7 @@
 """The gate, as operations: ask it, test for it, and land through it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -8,6 +9,7 @@ from pydantic import Field, StringConstraints, model_validator
 from towercore.gate import rules
 from towercore.gate.checks import runs
 from towercore.gate.checks.tester import Tester
+from towercore.gate.facts import Facts
 from towercore.gate.merge_commit import rehearsal_car
 from towercore.gate.queue import Queue
 from towercore.gate.situation import Situation
@@ -18,6 +20,7 @@ from towercore.model.landing import Landing
 from towercore.model.mission import Status
 from towercore.model.receipt import Receipt
 from towercore.model.record import Blocker, Id, Many
+from towercore.operations.follow_up import has_turn_due
 from towercore.operations.operation import AboutMission, Request, Result, operation
 from towercore.operations.session import Session
 
@@ -99,6 +102,21 @@ def test(session: Session, request: AboutMission) -> Tested:
     )
 
 
+def _left_to_the_operator(session: Session, facts: Facts) -> list[Blocker]:
+    """What the gate admits, and yet neither the autopilot nor a lead may land."""
+    project, mission_id = session.project, facts.mission.id
+    if session.actor.role is Role.OPERATOR:
+        return []
+    if not (facts.needed_checks or facts.approved or facts.already_in_base):
+        detail = "Only the operator may merge what has neither a passing receipt nor an approval."
+        return [Blocker.of(Code.NOT_AUTHORIZED, detail)]
+    return [
+        Blocker.of(Code.WORKER_BUSY, f"{agent.name} is at work on it, or has mail waiting.", mission_id)
+        for agent in project.roster()
+        if agent.mission_id == mission_id and (agent.running or has_turn_due(project, agent))
+    ]
+
+
 @operation("merge", slow=True)
 def merge(session: Session, request: Merge) -> Merged:
     """Land missions through the gate: one merge commit each, and one run of the checks on top."""
@@ -111,10 +129,10 @@ def merge(session: Session, request: Merge) -> Merged:
             Code.INVALID_ARGUMENT, f"A tip is expected of {min(stray)}, which is not being merged."
         )
     tester = Tester(session.project, session.actor.name, session.progress)
-    needs_evidence = session.actor.role is not Role.OPERATOR
-    results = Queue(
-        tester, ids, request.expect, seconds=request.timeout, needs_evidence=needs_evidence
-    ).land()
+    queue = Queue(
+        tester, ids, request.expect, seconds=request.timeout, veto=partial(_left_to_the_operator, session)
+    )
+    results = queue.land()
     with session.write() as log:
         for result in (result for result in results if not result.merged):
             log("merge-refused", result.mission_id, codes=[blocker.code for blocker in result.blockers])

@@ -16,6 +16,8 @@ from towercore.operations.operation import AboutMission, operation
 from towercore.operations.session import Session
 from towercore.operations.status import MissionResult, current
 
+_BLOCKED, _PAUSED = "Blocked: ", "Paused: "
+
 
 class Edit(AboutMission):
     task_done: tuple[int, ...] = Field(default=(), description="Numbers of tasks that are done, from 1.")
@@ -64,6 +66,7 @@ def _with_lists(mission: Mission, edit: Edit) -> Mission:
         notes=(*mission.notes, *edit.note),
         blockers=(*(() if edit.clear_blockers else mission.blockers), *edit.blocker),
         deps=tuple(dep for dep in mission.deps if dep not in edit.drop_dep),
+        reminded=mission.reminded and not edit.clear_blockers,  # so that the autopilot lets its worker go on
     )
 
 
@@ -93,7 +96,7 @@ def pause(session: Session, mission_id: str, why: str) -> None:
     with session.write() as log:
         session.store.missions.put(session.store.mission(mission_id).require_open().but(paused=why))
         log("mission-paused", mission_id, reason=why)
-        notify(session, f"Paused: {why} `tower mission {mission_id} --resume` lets it go on.", mission_id)
+        notify(session, f"{_PAUSED}{why} `tower mission {mission_id} --resume` lets it go on.", mission_id)
 
 
 @operation("mission")
@@ -119,12 +122,14 @@ def edit_mission(session: Session, request: Edit) -> Edited:
         log("mission-changed", mission.id, **request.model_dump(exclude_defaults=True, exclude={"mission"}))
         for other in changed[1:]:
             log("mission-changed", other.id, deps=other.deps)
-        if request.abandon or request.clear_blockers:
-            store.outdate(mission.id, "question")
-        if request.abandon or request.resume:
-            store.outdate(mission.id, "notice")
+        if request.abandon:
+            store.outdate(mission.id, "question", "notice")
+        if request.clear_blockers:
+            store.outdate(mission.id, "question", starting=_BLOCKED)
+        if request.resume:
+            store.outdate(mission.id, "notice", starting=_PAUSED)
         if request.blocker and session.actor.spawned:
-            notify(session, f"Blocked: {'; '.join(request.blocker)}", mission.id, kind="question")
+            notify(session, f"{_BLOCKED}{'; '.join(request.blocker)}", mission.id, kind="question")
     if request.abandon:
         stopping.stop_turns(
             session, [agent for agent in project.roster() if agent.mission_id == request.mission]

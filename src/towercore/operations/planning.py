@@ -9,6 +9,7 @@ from towercore.config import documents
 from towercore.config.presets import agent_settings
 from towercore.git import changes
 from towercore.model import limits
+from towercore.model.agent import Role
 from towercore.model.errors import Code, TowerError
 from towercore.model.file_index import FileIndex
 from towercore.model.mission import Mission
@@ -157,9 +158,9 @@ def propose(session: Session, request: Propose) -> Planned:
 def proposal(session: Session) -> Proposal:
     if found := session.store.proposals.get(ONLY):
         return found
-    raise TowerError(
-        Code.INVALID_TRANSITION, "No plan is proposed.", "Ask for one with `tower plan --goal TEXT`."
-    )
+    planning = any(it.role is Role.PLANNER and it.running for it in session.project.roster())
+    hint = "The planner is still at work." if planning else "Ask for one with `tower plan --goal TEXT`."
+    raise TowerError(Code.INVALID_TRANSITION, "No plan is proposed.", hint)
 
 
 @operation("proposal", changes=False)

@@ -1,25 +1,17 @@
 """Moving a mission's branch onto the base."""
 
-import time
-
 from towercore.gate import fast_forward, rules
 from towercore.gate.collisions import Lookout
 from towercore.gate.facts import Facts
-from towercore.gate.prospect import landed_since
 from towercore.gate.replay import replayed
 from towercore.gate.situation import Situation
 from towercore.git import changes, refs, submodules
-from towercore.git.merging import merge_trees
-from towercore.git.run import NO_HOOKS, Git, failure
+from towercore.git.run import NO_HOOKS, failure
 from towercore.model.errors import Code
-from towercore.model.limits import TITLE_CHARACTERS
-from towercore.model.mission import Completion, Mission, Status
-from towercore.model.plan import branch_name
-from towercore.model.text import encodable, listing
+from towercore.model.text import listing
 from towercore.operations import desks
 from towercore.operations.operation import AboutMission, operation
 from towercore.operations.session import Session
-from towercore.operations.status import MissionResult
 from towercore.operations.work import NewTip
 from towercore.process.locks import Lock
 from towercore.workspace import desk, rescue
@@ -91,5 +83,3 @@ def rebase(session: Session, request: AboutMission) -> NewTip:
                 store.missions.put(mission.but(tip=tip, fork=facts.base_tip))
                 log("rebased", mission.id, old_tip=facts.tip, tip=tip)
     return NewTip(tip=tip)
-
-

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from towercore.gate import touchdown
+from towercore.gate.landed import landed_ref
 from towercore.git import refs
 from towercore.model.agent import Mode
 from towercore.model.errors import Code, TowerError
@@ -64,7 +65,7 @@ def _settle_against_git(session: Session) -> None:
     project = session.project
     touchdown.settle(project, session.actor.name)
     for mission in session.store.missions.live():
-        if commit := refs.resolve(project.git, touchdown.landed_ref(mission.id)):
+        if commit := refs.resolve(project.git, landed_ref(mission.id)):
             tip = refs.resolve(project.git, f"{commit}^2") or commit
             touchdown.record_merged(project, session.actor.name, mission.id, tip, commit, None)
 

@@ -2,7 +2,7 @@
 
 import time
 
-from towercore.gate.prospect import landed_since
+from towercore.gate.landed import landed_since
 from towercore.gate.situation import Situation
 from towercore.git import changes, refs
 from towercore.git.merging import merge_trees

@@ -109,10 +109,15 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
     unmerged = any(item.unmerged for item in place.checkout.standing().dirt)
     if reply.code and not (unmerged or place.checkout.in_progress()):
         raise failure(command, reply)
-    submodules.follow(git, "HEAD", prospect.merged.tree, guard)  # or the next commit would point them back
     if conflicts:
-        return f"**merge-conflict**: Tower has merged {facts.base} into your worktree. {resolve}"
-    return f"Tower has merged {facts.base} into your worktree, uncommitted, so that you see what was tested."
+        done = f"**merge-conflict**: Tower has merged {facts.base} into your worktree. {resolve}"
+    else:
+        done = (
+            f"Tower has merged {facts.base} into your worktree, uncommitted, so that you see what was tested."
+        )
+    if behind := submodules.follow(git, "HEAD", prospect.merged.tree, guard):
+        done += f" Run `git submodule update` before you commit, or that would point {listing(behind)} back."
+    return done
 
 
 @operation("rework", slow=True)
@@ -142,11 +147,13 @@ def rework(session: Session, request: Rework) -> MissionResult:
         )
         to = facts.worker.name if facts.worker else mission.id
         with session.changing(mission.id) as (mission, log):
+            rounds, told = mission.rounds + 1, post(session, to, body, mission.id)
             store.missions.put(
-                mission.reopened().but(rounds=mission.rounds + 1, sent_back_for=fingerprint(facts))
+                mission.reopened().but(
+                    rounds=rounds, sent_back_for=fingerprint(facts), rework_message=told.id
+                )
             )
-            log("rework", mission.id, round=mission.rounds + 1, codes=sorted(codes))
-            post(session, to, body, mission.id)
+            log("rework", mission.id, round=rounds, codes=sorted(codes))
     doorbell.ring(project.layout.doorbell(to))
     return MissionResult(mission=current(session, mission.id))
 

@@ -64,7 +64,7 @@ def mode(session: Session, request: SetMode) -> ModeResult:
         return ModeResult(mode=session.store.mode)
     if session.actor.role is Role.LEAD:
         if not session.project.settings().mode.allow_agent_control:
-            raise TowerError(Code.NOT_AUTHORIZED, "Only the operator sets the mode here.")
+            raise TowerError(Code.NOT_AUTHORIZED, "Only the operator sets the mode here.", "Ask them to.")
         if not request.reason.strip():
             raise TowerError(Code.INVALID_ARGUMENT, "A lead must give a reason.", "Say why, in `reason`.")
     with session.write() as log:

@@ -53,7 +53,7 @@ def stage_of(mission: Mission, facts: Facts | None, ruling: Ruling, around: Surr
         return _at_rest(mission, agents, around)
     if not facts:
         return Stage(mission.status, Tone.WAITING)
-    if any(dep.phase is Status.ABANDONED for dep in facts.waits_for):
+    if any(dep.closed for dep in facts.waits_for):
         return NEEDS_YOU
     if facts.waits_for and (mission.phase is Status.PLANNED or ruling.codes == {Code.DEPS_UNMERGED}):
         return Stage(f"after {' '.join(dep.id for dep in facts.waits_for)}", Tone.WAITING)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from towercore.model.agent import Agent, AgentState
+from towercore.git import refs
+from towercore.model.agent import Agent, AgentState, Role
 from towercore.model.errors import Code, TowerError
+from towercore.model.mission import Status
 from towercore.operations.follow_up import queued_for
 from towercore.operations.operation import Request, operation
 from towercore.operations.roster import AboutAgent, Agents, find, listed
@@ -25,6 +27,9 @@ def stop_turns(session: Session, agents: Sequence[Agent]) -> None:
                 store.messages.put(message.but(wakes=False))
             if agent.running:
                 store.agents.put(agent.but(stop="interrupt"))
+                log("interrupt-requested", agent.mission_id, agent=agent.name)
+            elif agent.retry_at:  # or the end of its back-off would
+                store.agents.put(agent.but(state=AgentState.INTERRUPTED, retry_at=None))
                 log("interrupt-requested", agent.mission_id, agent=agent.name)
     for agent in agents:
         doorbell.ring(project.layout.doorbell(agent.name))
@@ -51,18 +56,40 @@ def take_back(session: Session, name: str) -> Agent | None:
         return None
     with lock:
         end_processes(mark=environment.mark(name, project.layout.root))
+        tip = workers_tip(session, agent)
         with session.write() as log:
             if not (agent := store.agents.get(name)) or not agent.running:
                 return None
+            reopen_if_moved(session, agent, tip)
             log("agent-adopted", agent.mission_id, agent=name)
             return put_to_rest(session, agent.but(crashes=agent.crashes + 1), AgentState.INTERRUPTED)
+
+
+def workers_tip(session: Session, agent: Agent) -> str | None:
+    mission = session.store.mission(agent.mission_id) if agent.mission_id else None
+    if agent.role is not Role.WORKER or not mission or not mission.branch:
+        return None
+    return refs.tip_of(session.project.git, mission.branch)
+
+
+def reopen_if_moved(session: Session, agent: Agent, tip: str | None) -> None:
+    """At the end of a turn: a commit that its worker did not call complete must not land as if it were."""
+    if not (tip and agent.outset_tip and agent.mission_id):
+        return
+    with session.write() as log:
+        mission = session.store.mission(agent.mission_id)
+        completed = mission.completion if mission.phase is Status.COMPLETED else None
+        if completed and tip not in (agent.outset_tip, completed.tip):
+            # It keeps its reminder, or one that always commits last would be reminded for ever.
+            session.store.missions.put(mission.reopened().but(tip=tip, reminded=mission.reminded))
+            log("mission-reopened", mission.id, tip=tip)
 
 
 def put_to_rest(session: Session, agent: Agent, state: AgentState, reason: str = "") -> Agent:
     """Part of the caller's write."""
     settle_mail(session, agent)
     return session.store.agents.put(
-        agent.but(state=state, reason=reason, stop=None, pid=None, supervisor_pid=None)
+        agent.but(state=state, reason=reason, stop=None, pid=None, supervisor_pid=None, outset_tip=None)
     )
 
 

@@ -91,8 +91,9 @@ def _retire(session: Session, agents: Sequence[Agent]) -> None:
 def _remove(session: Session, mission: Mission, place: Desk | None, lock: Lock) -> None:
     project, git = session.project, session.project.git
     if mission.worktree:
-        # Without a desk, as when the folder was deleted by hand, nobody could look for work in submodules.
-        worktrees.remove(project, Path(mission.worktree), keep_submodules=place is None)
+        # Without a desk, as when the folder was deleted by hand, there is no telling.
+        unpushed = not place or submodules.stored_work(place.checkout.git_dir)
+        worktrees.remove(project, Path(mission.worktree), keep_submodules=unpushed)
     if (branch := mission.branch) and mission.fork and (tip := refs.tip_of(git, branch)):
         in_use = branch == session.store.base or project.checkouts_of(branch)
         if not in_use and refs.contains(git, project.base_tip(), tip):

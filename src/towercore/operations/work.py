@@ -10,6 +10,7 @@ from towercore.gate.merge_commit import refusal
 from towercore.gate.situation import Situation
 from towercore.git import changes, refs
 from towercore.git.run import Git
+from towercore.model.agent import Role
 from towercore.model.errors import Code
 from towercore.model.mission import Completion, Mission, Status
 from towercore.model.record import Blocker, Words
@@ -128,9 +129,8 @@ def complete(session: Session, request: Complete) -> Completed:
         if session.actor.spawned and queued_for(project, store.agents.require(session.actor.name)):
             raise mission.refusal(Code.UNREAD_INBOX, "You have unread mail.")
         completion = Completion(report=request.report, tip=tip, at=time.time(), claims=request.checks)
-        store.missions.put(
-            mission.but(phase=Status.COMPLETED, completion=completion, tip=tip, fork=fork, resolving=False)
-        )
-        store.outdate(mission.id, "question")
+        mission = mission.but(phase=Status.COMPLETED, completion=completion, tip=tip, fork=fork)
+        store.missions.put(mission.but(resolving=False, rework_message=None))
+        store.outdate(mission.id, "question", by=Role.WORKER)
         log("mission-completed", mission.id, tip=tip)
     return Completed(mission=current(session, mission.id))

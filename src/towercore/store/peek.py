@@ -18,16 +18,15 @@ def theme(layout: Layout) -> str:
     return chosen
 
 
-def open_missions(directory: Path) -> list[tuple[str, str]]:
-    """Ids and titles. Any trouble gives none: a full reading will report it."""
+def missions(directory: Path, *, finished: int = 0) -> list[tuple[str, str]]:
+    """Ids and titles of those open, then of the latest `finished`. Any trouble gives none."""
+    select = "SELECT key, json_extract(doc, '$.title') FROM records WHERE kind = 'mission' AND live = ?"
     try:
         layout = Layout(common_dir(directory))
         database = Database(layout.database, layout.lock("migration"))
-        rows = database.query(
-            "SELECT key, json_extract(doc, '$.title') FROM records "
-            "WHERE kind = 'mission' AND live = 1 ORDER BY rowid"
-        )
-    except TowerError:
+        rows = database.query(f"{select} ORDER BY rowid", [True])
+        rows += database.query(f"{select} ORDER BY rowid DESC LIMIT ?", [False, finished])
+    except TowerError:  # a full reading will report it
         return []
     database.close()
     return rows

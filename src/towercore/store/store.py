@@ -76,9 +76,14 @@ class Store:
             if message.state != "read" and wanted(message):
                 self.messages.put(message.but(state="read"))
 
-    def outdate(self, mission_id: str, *kinds: MessageKind) -> None:
-        """Takes out of the operator's inbox what events have overtaken."""
-        self.mark_read(lambda it: it.to == TOWER and it.mission_id == mission_id and it.kind in kinds)
+    def outdate(self, mission_id: str | None, *kinds: MessageKind, by: str = "", starting: str = "") -> None:
+        """Takes out of the operator's inbox what events have overtaken. `by` is a role."""
+
+        def overtaken(it: Message) -> bool:
+            about = (it.to, it.mission_id) == (TOWER, mission_id) and it.kind in kinds
+            return about and it.sender.startswith(by) and it.body.startswith(starting)
+
+        self.mark_read(overtaken)
 
     def problems(self) -> list[str]:
         """Damage to the file. A record that cannot be read raises `state-corrupt`."""

@@ -11,6 +11,8 @@ from towercore.model.errors import Code, TowerError
 from towercore.process.kept import Kept
 from towercore.process.locks import Lock
 
+_NOT_FOUND = 127
+
 
 @dataclass(frozen=True)
 class Exit:
@@ -55,4 +57,8 @@ class Shell:
             raise TowerError(Code.CANCELLED, "The run was cancelled.")
         if ending.timed_out:
             return Exit(ending.exit_code, f"timed out after {seconds:g} s")
+        if ending.exit_code == _NOT_FOUND:
+            return Exit(
+                _NOT_FOUND, "exited with 127, for a missing program (no virtual environment is on its PATH)"
+            )
         return Exit(ending.exit_code, f"exited with {ending.exit_code}" if ending.exit_code else "")

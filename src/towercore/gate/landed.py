@@ -1,0 +1,52 @@
+"""A mission that has landed: which changes were its own, and whether the base still has them."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from towercore.git import refs
+from towercore.git.merging import common_ground, merge_trees
+from towercore.git.run import Git
+from towercore.model.errors import Code
+from towercore.model.mission import Mission
+from towercore.model.record import Blocker
+
+
+def landed_ref(mission_id: str) -> str:
+    return f"refs/tower/landed/{mission_id}"
+
+
+def landed_since(git: Git, mission: Mission) -> str:
+    """The commit from which its own changes are counted."""
+    commit, tip, fork = mission.merged_commit, mission.tip, mission.fork
+    assert commit and tip and fork
+    if commit == tip:  # a fast-forward, whose start was recorded as the fork
+        return fork
+    ground = common_ground(git, f"{commit}^" if refs.contains(git, commit, tip) else commit, tip)
+    return ground if ground and refs.contains(git, ground, fork) else fork
+
+
+def dropped(git: Git, mission: Mission, base_tip: str) -> Blocker | None:
+    """Says so if the base was reset past the mission, and did not get its work back as by a squash."""
+    commit, tip = mission.merged_commit, mission.tip
+    if not (commit and tip and mission.fork) or _holds(git.directory, base_tip, commit):
+        return None
+    if not all(refs.resolve_all(git, [f"{it}^{{commit}}" for it in (commit, tip, mission.fork)])):
+        return None
+    if not _would_add(git.directory, base_tip, tip, landed_since(git, mission)):
+        return None
+    detail = f"{mission.id} landed in {commit[:7]}, and the base no longer holds its work."
+    hint = f"To land it again, plan a mission and spawn it `--manual --from {landed_ref(mission.id)}`."
+    return Blocker.of(Code.BASE_REWRITTEN, detail, hint=hint)
+
+
+@lru_cache(maxsize=512)
+def _holds(directory: Path, base_tip: str, commit: str) -> bool:
+    return refs.contains(Git.trusting(directory), base_tip, commit)
+
+
+@lru_cache(maxsize=512)
+def _would_add(directory: Path, base_tip: str, tip: str, since: str) -> bool:
+    """A conflict is taken for later work on the same lines."""
+    git = Git.trusting(directory)
+    merged = merge_trees(git, base_tip, tip, since)
+    return not merged.conflicts and merged.tree != refs.tree_of(git, base_tip)
