@@ -115,6 +115,7 @@ def keys():
 def roles_():
     yield "What is not listed is the operator's alone. The lead's is the first mode that allows it.\n"
     yield "Only a lead gets the config, the doctor, the mode, batches and imports as tools.\n"
+    yield "Every role also has the tool `tower_wait`. On the command line, an agent's `plan` is `propose`.\n"
     agents = (Role.WORKER, Role.REVIEWER, Role.PLANNER)
     rows = [
         (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from towercore.model.agent import Agent
-    from towercore.operations.board import Row
+    from towercore.operations.board import Board, Row
 
 _COMMIT_FIELDS = ("tip", "old_tip", "commit")
 _ENVELOPE = ("seq", "at", "type", "actor", "mission_id")
@@ -27,6 +27,12 @@ def progress_of(row: Row) -> str:
         row.removed and f"-{compact(row.removed)}",
     ]
     return " ".join(str(part) for part in parts if part)
+
+
+def standing_of_base(board: Board) -> str:
+    """Follows the base's name: its tip, and how it differs from its upstream."""
+    name, ahead, behind = board.upstream or ("", 0, 0)
+    return f" {(board.base_tip or '')[:7]}" + (f" ↑{ahead} ↓{behind} {name}" if ahead or behind else "")
 
 
 def usage_of(agent: Agent) -> str:

@@ -71,7 +71,7 @@ class Room(Screen[None]):
         self.scene: Scene | None = None
         self.drafts: dict[str, dict[str, str]] = {}
         """What was typed in forms that were closed unsent."""
-        self.deck = Deck(self.errands, peek.open_missions(directory))
+        self.deck = Deck(self.errands, peek.missions(directory))
         self._header, self._banner, self._keys = Header(), Banner(), KeyBar()
         self._has_read = asyncio.Event()
         self._look_soon: Timer | None = None

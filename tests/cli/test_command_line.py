@@ -99,3 +99,16 @@ def test_help_and_the_completion_of_ids_import_no_pydantic(repo):
 
     assert "preflight" in helped.stdout and completed.stdout == "plain,M2\n"
     assert "click" in helped.stderr and "pydantic" not in helped.stderr + completed.stderr
+
+
+def test_the_status_of_a_completed_mission_says_what_blocks_it(repo):
+    mission = repo.ready(files={"src/maps/zoom.py": "", "stray": ""})
+    assert "[tower:out-of-scope]" in repo.run("status", mission).stdout
+
+
+@pytest.mark.parametrize("command, offered", [("merge", ["M2"]), ("revert", ["M2", "M1"])])
+def test_finished_missions_complete_where_they_apply(repo, command, offered):
+    repo.ok("merge", repo.ready())
+    repo.plan("docs")
+    typing = {"_TOWER_COMPLETE": "bash_complete", "COMP_WORDS": f"tower {command} M", "COMP_CWORD": "2"}
+    assert run(repo, env=typing).stdout.split() == [f"plain,{id_}" for id_ in offered]

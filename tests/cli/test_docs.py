@@ -36,7 +36,7 @@ def test_every_command_names_real_options(page):
         while isinstance(command, click.Group) and words:
             command = command.commands[words.pop(0)]
         known = {flag for option in command.params for flag in option.opts}
-        assert {word for word in words if word.startswith("-")} <= known, line
+        assert {word for word in words if word.startswith("-") and word != "-"} <= known, line
 
 
 @each_page

@@ -115,7 +115,7 @@ async def test_a_proposed_plan_is_edited_and_approved(repo):
     async with control_room(repo.path) as operator:
         await operator.opens("P", "Goal")
         await operator.types("Add water\n")
-        await operator.sees("A plan of 1 is proposed")
+        await operator.sees("A plan of 1 mission is proposed")
         await operator.is_back()
         assert repo.ok("status")["missions"] == []
         await operator.opens("P", "M1 Draw rivers")

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R", bound="Result")
 
+_TAKE_FINISHED_MISSIONS = ("status", "diff", "log", "tail", "revert", "teardown", "create", "map")
+
 
 def _remember_json(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     context.meta["json"] = wanted or context.meta.get("json", False)
@@ -141,9 +143,10 @@ def group(name: str, summary: str, *commands: click.Command) -> click.Command:
 def mission_ids(context: click.Context, _: click.Parameter, typed: str) -> list[Any]:
     from click.shell_completion import CompletionItem
 
-    from towercore.store.peek import open_missions
+    from towercore.store import peek
 
-    found = open_missions(Path(context.find_root().params.get("directory") or "."))
+    directory = Path(context.find_root().params.get("directory") or ".")
+    found = peek.missions(directory, finished=100 if context.command.name in _TAKE_FINISHED_MISSIONS else 0)
     return [
         CompletionItem(id_, help=one_line(title)) for id_, title in found if id_.startswith(typed.upper())
     ]

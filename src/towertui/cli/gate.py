@@ -86,7 +86,7 @@ def rebase(door: Door, mission: str) -> None:
 
 
 @command()
-@click.argument("mission")
+@mission_argument()
 def revert(door: Door, mission: str) -> None:
     """Make a mission that undoes a merged one."""
     from towercore.operations import reverting

@@ -1,6 +1,7 @@
 """Commands that plan missions, change them and show them."""
 
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ import click
 
 from towercore.model.errors import Code
 from towertui.cli.door import Door, command, given, mission_argument, mission_ids, pairs
+from towertui.cli.pieces import blockers
+from towertui.cli.show import gate as show_gate
 from towertui.cli.show import missions as show
 
 
@@ -98,9 +101,16 @@ def status(door: Door, mission: str | None, open_only: bool) -> None:
     """Show every mission, or one in full."""
     from towercore.operations import status as reading
 
+    def with_the_gate(it: reading.MissionResult) -> Iterator[str]:
+        from towercore.operations.landing import preflight
+
+        yield from show.mission(it)
+        if it.mission.completion and not it.mission.finished:
+            yield from show_gate.preflight(preflight(door.session, mission=mission))
+
     result = reading.status(door.session, mission=mission, open=open_only or not door.as_json)
     if isinstance(result, reading.MissionResult):
-        return door.report(result, show.mission)
+        return door.report(result, with_the_gate)
 
     def as_board(_: object) -> Any:
         from towercore.operations.board import BoardReader
@@ -155,7 +165,8 @@ def complete(door: Door, check: tuple[str, ...], **options: Any) -> None:
     """Declare a mission done."""
     from towercore.operations import work
 
-    door.report(work.complete(door.session, checks=pairs(check, "NAME=EXIT_CODE"), **options), show.mission)
+    result = work.complete(door.session, checks=pairs(check, "NAME=EXIT_CODE"), **options)
+    door.report(result, show.mission if result.ok else lambda it: blockers(it.blockers))
 
 
 @command()

@@ -60,6 +60,8 @@ async def _land(room: Room, queue: Sequence[Facts]) -> None:
     if await Confirm(f"Merge {listing(tips)} into {queue[0].base}?", manifest, "Merge").over(room):
         await room.errands.job(landing.merge, missions=list(tips), expect=tips)
         room.tell(f"{listing(tips)} landed on {queue[0].base}.")
+    else:  # Enter sends a form, and here it cancels
+        room.tell("Nothing was merged.")
 
 
 async def merge(room: Room, scene: Scene) -> None:

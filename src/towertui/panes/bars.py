@@ -12,6 +12,7 @@ from towercore.model.errors import TowerError
 from towertui.alerts import needs
 from towertui.commands import COMMANDS
 from towertui.panes.pane import Hint, room_of
+from towertui.phrases import standing_of_base
 from towertui.widgets.literal import literal, literal_line
 from towertui.widgets.looks import BUSY, GOOD, KEY, MUTED, STRONG, TITLE, WARNING
 from towertui.widgets.pager.fitting import spread
@@ -29,10 +30,7 @@ class Header(Prose):
 
     def show_board(self, board: Board) -> None:
         self._board = board
-        base = literal_line(board.base) + Content.styled(f" {(board.base_tip or '')[:7]}", MUTED)
-        if board.upstream and any(board.upstream[1:]):
-            name, ahead, behind = board.upstream
-            base += literal_line(f" ↑{ahead} ↓{behind} {name}", MUTED)
+        base = literal_line(board.base) + literal_line(standing_of_base(board), MUTED)
         mode = Content.styled(board.mode, "" if board.mode == "manual" else BUSY)
         tones = [str(row.stage.tone) for row in board.rows]
         needed = len(needs(board))

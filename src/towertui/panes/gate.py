@@ -113,7 +113,8 @@ class GatePane(Listing[Remedy]):
             lines.append((literal_line(f"▸ {run.step} is running{company}", BUSY), run.step, run.log))
         for check in receipt.checks if (receipt := facts.failure or facts.receipt) else ():
             sign, look = ("·", MUTED) if check.skipped else ("✓", GOOD) if check.ok else ("✗", BAD)
-            words = literal_line(f" {check.summary}") + Content.styled(f" in {check.seconds:g} s", MUTED)
+            took = "" if check.skipped else f" in {check.seconds:g} s"
+            words = literal_line(f" {check.summary}") + Content.styled(took, MUTED)
             lines.append((literal_line(f"{sign} {check.name}", look) + words, check.name, check.log))
         for line, name, log in lines:
             remedy = Remedy("read its log", "look.log", (name, log)) if log else None

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from towercore.model.errors import TowerError
-from towercore.model.text import listing
+from towercore.model.errors import Code, TowerError
+from towercore.model.text import counted, listing
 from towertui.commands import Asked
 from towertui.panes.pane import Chosen, Hint, room_of
 from towertui.phrases import progress_of
@@ -70,6 +70,8 @@ def mission_hints(scene: Scene) -> list[Hint]:
         ids = ["agent.message" if scene.agents else "agent.spawn", "mission.complete", "outside.shell"]
     elif row and row.stage.label == "to review":
         ids = ["review.verdict", "review.start", "gate.test"]
+    elif row and row.ruling.codes & {Code.BASE_REWRITTEN, Code.STALE_BASE}:
+        ids = ["gate.rebase", "review.verdict"]
     elif row:
         ids = ["review.rework" if row.ruling.blockers else "gate.merge", "review.verdict", "gate.test"]
     if sum(it.stage.tone in ("ready", "untested") for it in scene.board.rows) > 1:
@@ -128,7 +130,7 @@ class MissionsPane(Listing["Row"]):
             yield from (Entry([literal_line(f"  {id_} {title}")], id_) for id_, title in self._glimpse)
             return
         if board.proposal:
-            text = f"● A plan of {len(board.proposal.plan.missions)} is proposed"
+            text = f"● A plan of {counted(len(board.proposal.plan.missions), 'mission')} is proposed"
             yield Entry(
                 [spread(Content.styled(text, WARNING), Content.styled("⏎ opens", MUTED), width)], _PROPOSAL
             )

@@ -26,7 +26,8 @@ def tested(result: Tested) -> Iterator[str]:
 
     for check in result.receipt.checks:
         mark = toned("✓", "ok") if check.ok else toned("✗", "fail")
-        yield f"{mark} {bold(cell(check.name))} {cell(check.summary)} {dim(f'{check.seconds:g} s')}"
+        took = "" if check.skipped else dim(f" {check.seconds:g} s")
+        yield f"{mark} {bold(cell(check.name))} {cell(check.summary)}{took}"
         if not check.ok and check.log:
             yield from (
                 *block(without_colour(tail_text(check.log, _LOG_BYTES)).rstrip()),

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from towercore.model.errors import Code
 from towercore.model.text import counted, visible
 from towertui.cli.pieces import block, blockers, bold, cell, dim, table, toned
-from towertui.phrases import event_details, progress_of
+from towertui.phrases import event_details, progress_of, standing_of_base
 
 if TYPE_CHECKING:
     from towercore.operations.board import Board
@@ -23,7 +24,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def board(it: Board, *, open_only: bool) -> Iterator[str]:
-    yield f"{bold(cell(it.name))} · {cell(it.base)} {(it.base_tip or '')[:7]} · {it.mode}"
+    yield f"{bold(cell(it.name))} · {cell(it.base)}{cell(standing_of_base(it))} · {it.mode}"
     rows = (
         [
             row.mission.id,
@@ -74,7 +75,6 @@ def mission(result: MissionResult) -> Iterator[str]:
     for heading, paragraphs in texts.items():
         if any(paragraphs):
             yield from (bold(heading), *block("\n".join(paragraphs)))
-    yield from blockers(getattr(result, "blockers", ()))
     yield from blockers(getattr(result, "warnings", ()), warning=True)
 
 
@@ -91,9 +91,11 @@ def planned(result: Planned, *, dry_run: bool = False) -> Iterator[str]:
         kind = dim("  survey") if it.kind == "survey" else ""
         yield f"{bold(it.id)} {cell(it.title)}{kind}{after}"
         matches = (match for match in result.matches if match.mission_id == it.id)
-        yield from (f"    {cell(match.glob)}  {dim(counted(match.files, 'file'))}" for match in matches)
+        for match in matches:
+            files = dim(counted(match.files, "file")) if match.files else toned("! 0 files yet", "warn")
+            yield f"    {cell(match.glob)}  {files}"
         yield from (f"    [ ] {cell(task.text)}" for task in it.tasks)
-    yield from blockers(result.warnings, warning=True)
+    yield from blockers((it for it in result.warnings if it.code != Code.SCOPE_UNMATCHED), warning=True)
     if dry_run:
         yield "This was a dry run: nothing is planned."
 

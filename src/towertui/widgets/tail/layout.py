@@ -8,7 +8,7 @@ from towercore.model.limits import MIB
 from towercore.model.text import counted
 from towercore.model.transcript import Entry
 from towertui.widgets.literal import coloured_lines, literal_line
-from towertui.widgets.pager.fitting import chopped, wrapped
+from towertui.widgets.pager.fitting import wrapped
 from towertui.widgets.tail.blocks import Block
 from towertui.widgets.tail.calls import call_rows
 from towertui.widgets.tail.prose import FENCE, hanging, prose_rows
@@ -54,7 +54,7 @@ class Layout:
     def output_lines(self, index: int) -> list[str]:
         """For each row of a block of output, the whole line that it is part of."""
         lines = coloured_lines(self.blocks[index].entry["text"])
-        whole = [line.plain for line in lines for _ in chopped(line, self.width)]
+        whole = [line.plain for line in lines for _ in wrapped(line, self.width)]
         return whole[: self.rows(index)[0] is GAP] + whole
 
     def _own_rows(self, index: int) -> list[Row]:
@@ -62,7 +62,7 @@ class Layout:
         entry, text, opened = block.latest, block.latest["text"], self.is_open(block)
         match entry["kind"]:
             case "output":
-                return [Row(row) for line in coloured_lines(text) for row in chopped(line, width)]
+                return [Row(row) for line in coloured_lines(text) for row in wrapped(line, width)]
             case "text":
                 return [Row(row) for row in prose_rows(text, width, self._starts_fenced(index))]
             case "thought":
