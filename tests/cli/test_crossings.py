@@ -192,3 +192,33 @@ def test_what_a_reviewer_said_stays_in_the_inbox_while_it_stands(repo, script):
     repo.ok("mission", mission, "--resume")
     mission.complete()
     assert len(inbox(repo)) == 1
+
+
+def test_auto_does_not_land_over_mail_that_a_rate_limit_kept_from_the_worker(repo):
+    employ(repo, in_turn(DELIVER, LIMITED, "true"))
+    repo.check("true")
+    repo.ok("spawn", mission := repo.plan("M1"), "--wait")
+    repo.ok("send", mission, "Take the password out.")
+    skip_the_back_off(repo)
+
+    repo.ok("run", "--merge")
+    assert len(turns(repo)) == 3 and "password" in repo.said("turn")
+    assert repo.events("turn-ended")[-1]["seq"] < repo.events("mission-merged")[0]["seq"]
+
+
+def test_a_mission_that_started_early_is_not_blamed_for_lacking_its_dependency(repo):
+    employ(repo, DELIVER)
+    repo.check("[ ! -e M2 ] || [ -e M1 ]")
+    for mission in (repo.plan("M1"), repo.plan("M2", flags=["--dep", "M1"])):
+        repo.ok("spawn", mission, "--early", "--wait")
+    repo.ok("merge", "--all")
+
+
+def test_a_failure_in_company_ends_when_the_company_is_abandoned(repo):
+    repo.check("[ ! -e one ] || [ ! -e two ]")
+    first, second = (repo.ready(name, {name: ""}) for name in ("one", "two"))
+    repo.tower("run")
+    repo.refused("tests-failed", "preflight", second)
+
+    repo.ok("mission", first, "--abandon", "--reason", "It clashes.")
+    repo.ok("merge", second)

@@ -1,5 +1,5 @@
 import pytest
-from gate_support import REQUIRE_REVIEW, ZOOM, blockers, refusal
+from gate_support import REQUIRE_REVIEW, ZOOM, refusal
 from sandbox import Mission
 
 
@@ -75,22 +75,20 @@ def test_reverting_work_whose_branch_caught_up_after_it_was_merged_by_hand(repo,
     assert not (repo.path / ZOOM).exists() and (repo.path / "later").exists()
 
 
-@pytest.mark.parametrize("squashed", [False, True])
-def test_work_that_a_reset_dropped_is_not_taken_for_landed(repo, squashed):
-    before, first = repo.base(), repo.ready()
-    second = repo.plan("docs/**", flags=["--dep", first.id])
-    repo.ok("merge", first)
-    repo.git("reset", "--hard", before)
-    if squashed:
-        repo.git("merge", "--squash", "refs/tower/landed/M1")
-        repo.commit()
+@pytest.mark.parametrize("then", ["tower-rebase", "cherry-pick", "resolved-rebase"])
+def test_hand_merged_work_is_all_that_the_branch_did_after_completion_too(repo, then):
+    mission, expected = repo.ready(), [ZOOM]
+    repo.commit({"docs/guide.md": None, **({ZOOM: "Theirs."} if then == "resolved-rebase" else {})})
+    if then == "tower-rebase":
+        repo.ok("rebase", mission)
+    elif then == "cherry-pick":
+        extra = repo.opened("extra").commit({"extra": ""})
+        repo.git("cherry-pick", extra["tip"], cwd=mission.tree)
+        expected.insert(0, "extra")
+    else:
+        repo.git("rebase", "--strategy-option=theirs", "main", cwd=mission.tree)
+    repo.git("merge", "--no-edit", mission["branch"])
 
-    doubts = [it["detail"] for it in repo.tower("doctor")["checks"] if "no longer holds" in it["detail"]]
-    assert repo.tower("merge", first)["ok"] == squashed == (not doubts)
-    assert ("deps-unmerged" not in blockers(second)) == squashed
-
-    if not squashed:  # as the hint says
-        again = repo.plan("src/maps/**")
-        repo.ok("spawn", again, "--manual", "--from", "refs/tower/landed/M1")
-        repo.ok("merge", again.complete())
-        assert "deps-unmerged" not in blockers(second)
+    repo.ok("merge", mission)
+    assert [it["path"] for it in repo.ok("diff", mission)["files"]] == expected
+    assert [it["path"] for it in repo.ok("diff", revert(repo, mission))["files"]] == expected

@@ -10,7 +10,7 @@ from towercore.model.errors import Code
 from towercore.model.mission import Status
 from towercore.model.text import counted
 from towercore.operations import stopping
-from towercore.operations.follow_up import has_turn_due, start_what_is_due
+from towercore.operations.follow_up import has_turn_due, queued_for, start_what_is_due
 from towercore.operations.landing import merge
 from towercore.operations.mail import post
 from towercore.operations.missions import pause
@@ -76,7 +76,7 @@ def _revive(session: Session, name: str) -> None:
 
 
 def _has_work_left(session: Session, agent: Agent) -> bool:
-    if not agent.mission_id:
+    if not agent.mission_id or queued_for(session.project, agent):
         return True
     phase = session.store.mission(agent.mission_id).phase
     if agent.role is Role.WORKER:

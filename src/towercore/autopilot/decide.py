@@ -58,10 +58,11 @@ def decide(
     occupied = {agent.mission_id for agent in board.agents if agent.name in busy}
     idle = [row for row in board.rows if row.facts and row.mission.id not in occupied | taken]
     resting = [agent for agent in board.agents if agent.name not in busy]
+    cut_short = {agent.mission_id for agent in board.agents if agent.retry_at}
     wanted = [
         *(step for agent in resting for step in _revival(agent, board, now)),
         *(step for row in idle for step in _next_for(row, board)),
-        *_for_the_queue(ready(idle), mode),
+        *_for_the_queue(ready([row for row in idle if row.mission.id not in cut_short]), mode),
     ]
     wanted.sort(key=lambda step: step.action is Action.START)  # work in hand has first claim on a slot
 

@@ -8,6 +8,7 @@ from towercore.gate.prospect import Prospect
 from towercore.model.agent import Agent
 from towercore.model.mission import Mission
 from towercore.model.receipt import Receipt
+from towercore.model.record import Blocker
 from towercore.model.review import Review
 from towercore.workspace.desk import Desk
 
@@ -43,6 +44,8 @@ class Facts:
     failure: Receipt | None = None
     """The failed run that still stands against this tip."""
     stale_surveys: tuple[str, ...] = ()
+    dropped: Blocker | None = None
+    """Set for a merged mission whose work the base no longer holds."""
 
     @property
     def review_required(self) -> bool:

@@ -27,26 +27,34 @@ def landed_since(git: Git, mission: Mission) -> str:
 
 def dropped(git: Git, mission: Mission, base_tip: str) -> Blocker | None:
     """Says so if the base was reset past the mission, and did not get its work back as by a squash."""
-    commit, tip = mission.merged_commit, mission.tip
-    if not (commit and tip and mission.fork) or _holds(git.directory, base_tip, commit):
+    commit, tip, fork = mission.merged_commit, mission.tip, mission.fork
+    if not (commit and tip and fork) or _contains(git.directory, base_tip, commit):
         return None
-    if not all(refs.resolve_all(git, [f"{it}^{{commit}}" for it in (commit, tip, mission.fork)])):
+    if not all(refs.resolve_all(git, [f"{it}^{{commit}}" for it in (commit, tip, fork)])):
         return None
-    if not _would_add(git.directory, base_tip, tip, landed_since(git, mission)):
+    since = landed_since(git, mission)
+    # Where its own changes conflict, they may stand on others that went with it.
+    lacking = _lacks(git.directory, base_tip, tip, since)
+    if not (_lacks(git.directory, base_tip, commit, None) if lacking is None else lacking):
         return None
+    # Work that landed on top of it may have moved or undone it, and been squashed with it.
+    later = git("for-each-ref", "--format=%(objectname)", "--contains", commit, landed_ref("")).text.split()
+    if any(_lacks(git.directory, base_tip, it, f"{it}^") is False for it in later if it != commit):
+        return None
+    picked = f"{since[:12]}..{tip[:12]}" if mission.reconciled else f"-m1 {landed_ref(mission.id)}"
     detail = f"{mission.id} landed in {commit[:7]}, and the base no longer holds its work."
-    hint = f"To land it again, plan a mission and spawn it `--manual --from {landed_ref(mission.id)}`."
+    hint = f"To land it again, start a new mission with `--manual`, and run `git cherry-pick {picked}` there."
     return Blocker.of(Code.BASE_REWRITTEN, detail, hint=hint)
 
 
 @lru_cache(maxsize=512)
-def _holds(directory: Path, base_tip: str, commit: str) -> bool:
+def _contains(directory: Path, base_tip: str, commit: str) -> bool:
     return refs.contains(Git.trusting(directory), base_tip, commit)
 
 
 @lru_cache(maxsize=512)
-def _would_add(directory: Path, base_tip: str, tip: str, since: str) -> bool:
-    """A conflict is taken for later work on the same lines."""
+def _lacks(directory: Path, base_tip: str, tip: str, since: str | None) -> bool | None:
+    """Whether merging those changes would add to the base. None if they conflict, so there is no telling."""
     git = Git.trusting(directory)
     merged = merge_trees(git, base_tip, tip, since)
-    return not merged.conflicts and merged.tree != refs.tree_of(git, base_tip)
+    return None if merged.conflicts else merged.tree != refs.tree_of(git, base_tip)

@@ -215,7 +215,7 @@ def judge(facts: Facts) -> Ruling:
     if mission.phase is Status.ABANDONED:
         return Ruling((Blocker.of(Code.MISSION_CLOSED, f"{mission.id} was abandoned."),))
     if mission.finished:
-        return Ruling(())
+        return Ruling((facts.dropped,) if facts.dropped else ())
     if facts.already_in_base:  # there is nothing left to keep out
         return Ruling(_apply(facts, *_ALWAYS))
     if mission.kind == "survey":

@@ -12,7 +12,7 @@ from towercore.gate.facts import Facts
 from towercore.gate.prospect import Prospect, foresee, touched
 from towercore.git import changes, refs, repository
 from towercore.git.checkout import Checkout
-from towercore.model.mission import Mission, Status
+from towercore.model.mission import Mission, Status, Trial
 from towercore.model.record import Blocker
 from towercore.model.review import standing
 from towercore.model.scope import Scope
@@ -89,7 +89,7 @@ class Situation:
         scope = self.project.scope(mission.scope)
         needed = self.suite.needed_for(paths) if paths else frozenset()
         trial = mission.trial
-        condemned = trial and trial.condemns(tip, self.base_tip, self.suite.definition)
+        condemned = trial and self._stands(trial, tip)
         completed = mission.phase is Status.COMPLETED
         return Facts(
             mission=mission.but(tip=tip or mission.tip),
@@ -113,11 +113,18 @@ class Situation:
             needed_checks=needed,
             receipt=receipts.vouching(store, tree, self.suite.definition, needed) if needed else None,
             failure=store.receipts.get(trial.receipt_id) if trial and condemned else None,
+            dropped=self.dropped(mission),
             stale_surveys=tuple(dep.id for dep in deps if self._is_stale(dep)),
         )
 
     def dropped(self, mission: Mission) -> Blocker | None:
         return landed.dropped(self.project.git, mission, self.base_tip)
+
+    def _stands(self, trial: Trial, tip: str | None) -> bool:
+        """A failure in the company of a mission that will never land says nothing of this one."""
+        company = map(self.project.store.mission, trial.combined_with)
+        current = trial.condemns(tip, self.base_tip, self.suite.definition)
+        return current and all(it.phase is not Status.ABANDONED for it in company)
 
     def _work_is_there(self, mission: Mission, prospect: Prospect) -> bool:
         if prospect.paths or prospect.merged.conflicts:
@@ -128,7 +135,7 @@ class Situation:
         if mission.completion and self._holds(tip, mission.completion.tip, mission.fork or ""):
             return True
         branch = refs.branch_ref(mission.branch or "")
-        return tip != mission.fork and refs.Move(tip, by_commit=True) in refs.moves(self.project.git, branch)
+        return tip != mission.fork and refs.Move(tip, own=True) in refs.moves(self.project.git, branch)
 
     def _holds(self, tip: str, work: str, fork: str) -> bool:
         """As it is, or as a rebase rewrote it."""

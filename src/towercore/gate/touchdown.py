@@ -95,10 +95,13 @@ def _last_work(project: Project, mission: Mission, tip: str) -> str:
     """Not always the tip: the branch may have caught up with the base since, and stand on somebody else's."""
     git, completed = project.git, mission.completion and mission.completion.tip
     moves = refs.moves(git, refs.branch_ref(mission.branch or ""))
-    work = next((it.commit for it in moves if it.commit == completed or it.by_commit), completed)
-    if not work or work == tip or not refs.resolve(git, f"{work}^{{commit}}"):
+    work = next((it.commit for it in moves if it.commit == completed or it.own), completed)
+    if not work or not mission.fork or not refs.resolve(git, f"{work}^{{commit}}"):
         return tip
-    rescue.save(project, mission.id, work)
+    if not refs.contains(git, work, mission.fork):  # `tower rebase` has moved both since
+        work = next((it.commit for it in reversed(moves) if refs.contains(git, it.commit, mission.fork)), tip)
+    if work != tip:
+        rescue.save(project, mission.id, work)
     return work
 
 

@@ -15,8 +15,8 @@ class Commit:
 
 class Move(NamedTuple):
     commit: str
-    by_commit: bool
-    """Tells a branch's own commit from one that it only went to."""
+    own: bool
+    """Whether the commit was made on the branch, and not only gone to."""
 
 
 def branch_ref(name: str) -> str:
@@ -79,7 +79,14 @@ def moves(git: Git, ref: str) -> list[Move]:
     """Where the ref has been, the latest first, as far as its log tells."""
     options = ("--walk-reflogs", "--no-show-signature", "--max-count=1000", "--format=%H %gs")
     entries = (line.partition(" ") for line in git.attempt("log", *options, ref, "--").text.split("\n"))
-    return [Move(commit, why.startswith("commit")) for commit, _, why in entries if commit]
+    return [Move(commit, _was_made_here(commit, why)) for commit, _, why in entries if commit]
+
+
+def _was_made_here(commit: str, why: str) -> bool:
+    action = why.partition(":")[0]
+    if action.endswith("(finish)"):  # of a rebase, which ends on its target if it had nothing to replay
+        return not why.endswith(commit)
+    return action.partition(" ")[0] in ("commit", "cherry-pick", "revert", "am")
 
 
 def upstream_divergence(git: Git, branch: str) -> tuple[str, int, int] | None:

@@ -53,6 +53,11 @@ def has_turn_due(project: Project, agent: Agent) -> bool:
     return any(message.wakes for message in queued_for(project, agent))
 
 
+def is_engaged(project: Project, agent: Agent) -> bool:
+    """Running, or about to run again."""
+    return agent.running or (agent.state in _WAKEABLE and has_turn_due(project, agent))
+
+
 def has_free_slot(project: Project, roster: Sequence[Agent]) -> bool:
     running = sum(agent.running and agent.role is Role.WORKER for agent in roster)
     return running < project.settings().spawn.max_live_workers

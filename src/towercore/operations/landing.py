@@ -20,7 +20,7 @@ from towercore.model.landing import Landing
 from towercore.model.mission import Status
 from towercore.model.receipt import Receipt
 from towercore.model.record import Blocker, Id, Many
-from towercore.operations.follow_up import has_turn_due
+from towercore.operations.follow_up import is_engaged
 from towercore.operations.operation import AboutMission, Request, Result, operation
 from towercore.operations.session import Session
 
@@ -77,7 +77,7 @@ def try_mission(tester: Tester, mission_id: str, *, again: bool) -> Receipt | No
     project = tester.project
     mission = project.store.mission(mission_id).require_open().require_build()
     facts = Situation(project, [mission]).facts(mission, None)
-    if not again and not facts.untested:
+    if not again and (not facts.untested or facts.waits_for):  # without its dependency it may well fail
         return None
     if not facts.suite.checks:
         raise mission.refusal(Code.TESTS_MISSING, "No check is configured.")
@@ -113,7 +113,7 @@ def _left_to_the_operator(session: Session, facts: Facts) -> list[Blocker]:
     return [
         Blocker.of(Code.WORKER_BUSY, f"{agent.name} is at work on it, or has mail waiting.", mission_id)
         for agent in project.roster()
-        if agent.mission_id == mission_id and (agent.running or has_turn_due(project, agent))
+        if agent.mission_id == mission_id and (is_engaged(project, agent) or agent.retry_at)
     ]
 
 

@@ -66,8 +66,12 @@ def _settle_against_git(session: Session) -> None:
     touchdown.settle(project, session.actor.name)
     for mission in session.store.missions.live():
         if commit := refs.resolve(project.git, landed_ref(mission.id)):
-            tip = refs.resolve(project.git, f"{commit}^2") or commit
-            touchdown.record_merged(project, session.actor.name, mission.id, tip, commit, None)
+            message = project.git("cat-file", "commit", commit).text
+            by_gate = f"\nTower-Mission: {mission.id}\n" in message
+            tip = refs.resolve(project.git, f"{commit}^2") if by_gate else mission.tip
+            touchdown.record_merged(
+                project, session.actor.name, mission.id, tip or commit, commit, None, reconciled=not by_gate
+            )
 
 
 @operation("restore", changes=False)

@@ -10,7 +10,7 @@ from pydantic import Field
 from towercore.model.agent import Agent, AgentState
 from towercore.model.errors import Code, TowerError
 from towercore.model.record import Words
-from towercore.operations.follow_up import has_turn_due
+from towercore.operations.follow_up import is_engaged
 from towercore.operations.operation import Request, Result, operation
 from towercore.operations.session import Session
 from towercore.process.locks import is_held
@@ -85,10 +85,8 @@ def find(session: Session, target: str) -> list[Agent]:
 
 
 def is_busy(project: Project, agent: Agent) -> bool:
-    """Running, about to run again, or still testing what it completed."""
-    if agent.running or is_held(project.layout.lock(f"after-{agent.name}"), shared=True):
-        return True
-    return agent.state not in (AgentState.LOST, AgentState.RETIRED) and has_turn_due(project, agent)
+    """Engaged, or still testing what it completed."""
+    return is_engaged(project, agent) or is_held(project.layout.lock(f"after-{agent.name}"), shared=True)
 
 
 @operation("roster", changes=False)
