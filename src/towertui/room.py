@@ -120,6 +120,8 @@ class Room(Screen[None]):
         self.errands.finish()
 
     def on_read(self, message: Read) -> None:
+        if not self.app.is_running:  # its panes are being taken down
+            return
         self._has_read.set()
         if isinstance(board := message.result, TowerError):
             self.scene = None
@@ -198,8 +200,9 @@ class Room(Screen[None]):
         except Refused as why:
             self.tell(str(why), "error")
         except Exception as error:
-            refusal = self.errands.explain(error)
-            self.tell(f"{refusal.code}: {refusal.message}\n{refusal.hint}", "error")
+            if self.app.is_running:  # a flow may come back from its errand to find the panes gone
+                refusal = self.errands.explain(error)
+                self.tell(f"{refusal.code}: {refusal.message}\n{refusal.hint}", "error")
 
     async def _first_scene(self) -> Scene:
         """The missions are listed a moment before the board has been read."""

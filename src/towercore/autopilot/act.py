@@ -24,15 +24,7 @@ _REMINDER = (
     "If not, go on. If you need the operator, add a blocker that says what for."
 )
 _GO_ON = "Your last turn was cut short, through no fault of yours. Look at where things stand, and go on."
-_WORTH_RAISING = (
-    *(
-        Code.MERGE_HOOK_FAILED,
-        Code.GIT_FAILED,
-        Code.SETUP_FAILED,
-        Code.CLUSTER_UNAVAILABLE,
-    ),  # no board shows these
-    Code.WORKER_BUSY,  # passes by itself, and then the same landing is due again
-)
+_ONLY_A_MERGE_SHOWS = (Code.MERGE_HOOK_FAILED, Code.GIT_FAILED, Code.SETUP_FAILED, Code.CLUSTER_UNAVAILABLE)
 
 
 def act(session: Session, step: Step, mode: Callable[[], Mode]) -> None:
@@ -89,5 +81,7 @@ def _land(session: Session, step: Step) -> None:
     for result in merge(session, missions=step.missions).results:
         if result.merged:
             session.progress(f"{result.mission_id} has landed")
-        elif unseen := next((it for it in result.blockers if it.code in _WORTH_RAISING), None):
-            raise unseen.as_error()
+        for blocker in result.blockers:
+            # A busy agent comes to rest with no new tip, and the same landing must then be tried again.
+            if blocker.code in (*_ONLY_A_MERGE_SHOWS, Code.WORKER_BUSY):
+                raise blocker.as_error()

@@ -81,9 +81,7 @@ def decide(
 
 
 def back_off_ends(board: Board, now: float) -> float | None:
-    limited = (
-        agent for agent in board.agents if agent.state is AgentState.FAILED and agent.crashes < _MOST_CRASHES
-    )
+    limited = (it for it in board.agents if it.state is AgentState.FAILED and it.crashes < _MOST_CRASHES)
     return min((it.retry_at for it in limited if it.retry_at and it.retry_at > now), default=None)
 
 

@@ -72,13 +72,9 @@ def settle_after_crash(project: Project, actor: str) -> None:
 
 def reconcile(project: Project, actor: str, facts: Facts, *, came_by_queue: bool) -> str:
     """Records a mission whose work is already in the base, and returns the commit that brought it."""
-    assert facts.tip
+    assert facts.tip and facts.prospect
     git, store, mission_id = project.git, project.store, facts.mission.id
-    tip = (
-        facts.tip
-        if facts.prospect and facts.prospect.ahead
-        else _last_work(project, facts.mission, facts.tip)
-    )
+    tip = facts.tip if facts.prospect.ahead else _last_work(project, facts.mission, facts.tip)
     commit, fork = facts.base_tip, facts.mission.fork
     if refs.contains(git, facts.base_tip, tip):
         commit = _bringer(git, tip, facts.base_tip)
