@@ -142,9 +142,7 @@ def no_objection_stands(facts: Facts) -> Objections:
     elif review.by_operator:
         hint = f"Only you can replace your verdict: `tower review {facts.mission.id} --verdict merge`."
     else:
-        hint = (
-            f"It has changed since. Review it again, or run `tower spawn {facts.mission.id} --role reviewer`."
-        )
+        hint = f"It has changed since. Review it, or run `tower spawn {facts.mission.id} --role reviewer`."
     if review.items:
         items = listing(map(str, review.items), 3)
         yield Code.NOT_CLEAN, f"{review.reviewer} raised {counted(len(review.items), 'item')}: {items}", hint

@@ -112,9 +112,7 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
     if conflicts:
         done = f"**merge-conflict**: Tower has merged {facts.base} into your worktree. {resolve}"
     else:
-        done = (
-            f"Tower has merged {facts.base} into your worktree, uncommitted, so that you see what was tested."
-        )
+        done = f"Tower has merged {facts.base} into your worktree, uncommitted, to show what was tested."
     if behind := submodules.follow(git, "HEAD", prospect.merged.tree, guard):
         done += f" Run `git submodule update` before you commit, or that would point {listing(behind)} back."
     return done

@@ -48,10 +48,9 @@ def read_diff(mission: Mission, choice: Choice, dirty: bool, session: Session) -
         return f"{mission.id} has not started."
     commits = [Commit(it.id, it.subject) for it in refs.commits(git, own.tip, own.since)]
     commit = next((it.sha for it in commits if it.sha == choice.commit), None)  # a rebase may replace it
-    narrowed = (
-        span_of(session, mission, choice.since_review, commit) if commit or choice.since_review else None
-    )
-    span = narrowed or own
+    span = own
+    if commit or choice.since_review:
+        span = span_of(session, mission, choice.since_review, commit) or own
     loose = uncommitted_span(session, mission) if dirty and not commit else None
     committed = changes.changes(git, span.old, span.new)
     uncommitted = changes.changes(git, *loose) if loose else []
