@@ -25,6 +25,13 @@ def is_being_tested_in_auto(repo):
     repo.said("testing")
 
 
+def end_the_turn_once_the_landing_is_refused(repo):
+    repo.go()
+    until(lambda: repo.events("merge-refused"))
+    (repo.out / "again").touch()
+    settle(repo)
+
+
 def skip_the_back_off(repo):
     reaches(repo, "failed")
     store = Project.open(repo.path).store
@@ -61,10 +68,7 @@ def test_auto_waits_for_a_reviewer_that_started_during_the_checks(repo):
     is_being_tested_in_auto(repo)
     repo.ok("spawn", mission, "--role", "reviewer")
 
-    repo.go()
-    until(lambda: repo.events("merge-refused"))
-    (repo.out / "again").touch()
-    settle(repo)
+    end_the_turn_once_the_landing_is_refused(repo)
     repo.refused("review-hold", "preflight", mission)
 
 
@@ -74,10 +78,7 @@ def test_auto_lands_after_a_question_to_the_worker_has_crossed_the_landing(repo)
     is_being_tested_in_auto(repo)
     repo.ok("send", mission, "Why so?")
 
-    repo.go()
-    until(lambda: repo.events("merge-refused"))
-    (repo.out / "again").touch()
-    settle(repo)
+    end_the_turn_once_the_landing_is_refused(repo)
     assert mission["status"] == "merged" and inbox(repo) == [("message", "Because.")]
 
 
@@ -88,10 +89,7 @@ def test_auto_does_not_land_over_mail_that_waits_for_a_slot(repo):
     is_being_tested_in_auto(repo)
     repo.ok("send", mission, "Take the password out.")
 
-    repo.go()
-    until(lambda: repo.events("merge-refused"))
-    (repo.out / "again").touch()
-    settle(repo)
+    end_the_turn_once_the_landing_is_refused(repo)
     assert "password" in repo.said("M1.prompt")
 
 

@@ -149,8 +149,7 @@ def _for_the_queue(queue: Sequence[Facts], mode: Mode) -> Iterator[Step]:
         landing: list[Facts] = []
         for facts in queue:
             ahead = {it.mission.id for it in landing}
-            evidenced = facts.needed_checks or facts.approved or facts.already_in_base
-            if evidenced and all(dep.id in ahead for dep in facts.waits_for):
+            if facts.evidenced and all(dep.id in ahead for dep in facts.waits_for):
                 landing.append(facts)
         queue = landing
     elif not any(facts.needed_checks for facts in queue):

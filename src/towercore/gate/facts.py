@@ -57,6 +57,11 @@ class Facts:
         return self.review is not None and self.review.approves(self.tip)
 
     @property
+    def evidenced(self) -> bool:
+        """Whether anything but the operator's word would stand behind its landing."""
+        return bool(self.needed_checks or self.approved or self.already_in_base)
+
+    @property
     def untested(self) -> bool:
         mergeable = self.prospect is not None and not self.prospect.merged.conflicts
         return mergeable and bool(self.needed_checks) and not self.receipt and not self.failure

@@ -22,10 +22,14 @@ _JUDGING_HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
 _PLAIN_MERGE = ("--no-ff", "--no-edit", "--no-log", "--no-autostash", "--strategy=ort")
 
 
+def mission_trailer(mission_id: str) -> str:
+    return f"Tower-Mission: {mission_id}"
+
+
 def message(facts: Facts) -> str:
     mission, review = facts.mission, facts.review
     verdict = f"{review.id} by {review.reviewer}" if review and facts.approved else "none"
-    trailers = f"Tower-Mission: {mission.id}\nTower-Tip: {facts.tip}\nTower-Review: {verdict}"
+    trailers = f"{mission_trailer(mission.id)}\nTower-Tip: {facts.tip}\nTower-Review: {verdict}"
     return f"Merge {mission.id} into {facts.base}: {mission.title}\n\n{trailers}\n"
 
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 
-from towercore.gate import rules, touchdown
+from towercore.gate import reconciling, rules, touchdown
 from towercore.gate.checks.tester import Tester
 from towercore.gate.facts import Facts
 from towercore.gate.merge_commit import MergeMaker, rehearsal_car
@@ -112,7 +112,7 @@ class Queue:
                     mission.id, [Blocker.of(Code.DEPS_UNMERGED, detail, hint="Land that one first.")]
                 )
             elif for_real:
-                commit = touchdown.reconcile(
+                commit = reconciling.reconcile(
                     self._project, self._tester.actor, facts, came_by_queue=mission.id in self._duplicated
                 )
                 self._succeed(mission.id, commit, reconciled=True)

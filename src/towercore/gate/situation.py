@@ -139,7 +139,7 @@ class Situation:
 
     def _holds(self, tip: str, work: str, fork: str) -> bool:
         """As it is, or as a rebase rewrote it."""
-        if not refs.resolve(self.project.git, f"{work}^{{commit}}"):
+        if not refs.commit_of(self.project.git, work):
             return False
         again = foresee(self.attributes_from, tip, work, fork)
         return not again.paths and not again.merged.conflicts
@@ -166,7 +166,7 @@ class Situation:
     def _is_stale(self, survey: Mission) -> bool:
         if survey.kind != "survey" or not survey.completion or survey.completion.tip == self.base_tip:
             return False
-        if not refs.resolve(self.project.git, f"{survey.completion.tip}^{{commit}}"):
+        if not refs.commit_of(self.project.git, survey.completion.tip):
             return True
         read = Scope(survey.scope or ("**",))
         return any(

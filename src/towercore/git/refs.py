@@ -37,6 +37,11 @@ def resolve(git: Git, revision: str) -> str | None:
     return None if reply.code else reply.text
 
 
+def commit_of(git: Git, revision: str) -> str | None:
+    """Unlike `resolve`, this does not take a full id on trust: the commit must exist."""
+    return resolve(git, f"{revision}^{{commit}}")
+
+
 def tip_of(git: Git, branch: str) -> str | None:
     return resolve(git, branch_ref(branch))
 

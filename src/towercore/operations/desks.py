@@ -37,7 +37,7 @@ def _claim(session: Session, mission: Mission, start_from: str | None) -> Missio
     if not fork:
         fork = tip = project.base_tip()
         if start := start_from or mission.start_from:
-            tip = refs.resolve(project.git, f"{start}^{{commit}}")
+            tip = refs.commit_of(project.git, start)
             if not tip or not (fork := refs.merge_base(project.git, fork, tip) if branch else tip):
                 raise mission.refusal(
                     Code.INVALID_ARGUMENT, f"`{start}` is not a commit related to the base."
@@ -56,7 +56,7 @@ def _ensure_branch(project: Project, mission: Mission, lock: Lock) -> str:
         return tip
     git, ref, guard = project.git, refs.branch_ref(mission.branch), project.guard(lock, finish=True)
     known = [mission.tip, mission.fork, project.base_tip()]
-    tip = next(commit for commit in known if commit and refs.resolve(git, f"{commit}^{{commit}}"))
+    tip = next(commit for commit in known if commit and refs.commit_of(git, commit))
     refs.move(git, ref, tip, None, "start", guard)
     # A worktree's own log knows of commits that Tower never saw. Git reads it only once the branch is back.
     checkout = worktrees.ours(project, mission.worktree or "")

@@ -59,7 +59,7 @@ def _section(project: Project, evidence: Evidence) -> Iterator[str]:
     if mission.merged_commit:
         yield f"- Landed in: `{mission.merged_commit}`"
     git, tip = project.git, mission.branch and mission.tip
-    if tip and mission.fork and refs.resolve(git, f"{tip}^{{commit}}"):
+    if tip and mission.fork and refs.commit_of(git, tip):
         yield f"- Tip: `{tip}`"
         since = landed_since(git, mission) if mission.merged_commit else project.base_tip()
         for commit in refs.commits(git, tip, since, mission.fork):

@@ -21,14 +21,18 @@ def _lock(project: Project, job_id: str) -> Path:
     return project.layout.lock(f"job-{job_id}")
 
 
+def _watchers_lock(project: Project, job_id: str) -> Path:
+    return _lock(project, f"{job_id}-watched")
+
+
 def _launch(session: Session, operation: Operation[Any, Any], fields: Mapping[str, object]) -> Job:
     project, store = session.project, session.store
     request = operation.admit(session, fields)
     with session.write():
         for old in store.jobs.past()[:-_FINISHED_KEPT]:
             store.jobs.delete(old.id)
-            for name in (old.id, f"{old.id}-watched"):
-                _lock(project, name).unlink(missing_ok=True)
+            for path in (_lock(project, old.id), _watchers_lock(project, old.id)):
+                path.unlink(missing_ok=True)
         for other in store.jobs.live():
             store.jobs.put(as_it_is(project, other))
         job = Job(
@@ -61,7 +65,7 @@ def start(
 
     def answer() -> dict[str, Any]:
         with (
-            Lock.take(_lock(project, f"{job.id}-watched"), shared=True),
+            Lock.take(_watchers_lock(project, job.id), shared=True),
             Lock.take(_lock(project, job.id), shared=True),
         ):
             return as_it_is(project, job).answer or _DIED
@@ -90,7 +94,7 @@ def _main(common_dir: str, job_id: str, lock_fd: str) -> None:
     with Lock(int(lock_fd)):
         session = Session(project, progress=lambda text: note(progress=text))
         answer = answer_of(lambda: catalog.find(job.operation)(session, **job.request))
-        if not answer["ok"] and not is_held(_lock(project, f"{job.id}-watched"), shared=True):
+        if not answer["ok"] and not is_held(_watchers_lock(project, job.id), shared=True):
             from towercore.operations.mail import notify
 
             notify(session, "\n".join([f"`{job.operation}` failed.", *complaints(answer)]))

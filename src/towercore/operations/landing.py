@@ -107,7 +107,7 @@ def _left_to_the_operator(session: Session, facts: Facts) -> list[Blocker]:
     project, mission_id = session.project, facts.mission.id
     if session.actor.role is Role.OPERATOR:
         return []
-    if not (facts.needed_checks or facts.approved or facts.already_in_base):
+    if not facts.evidenced:
         detail = "Only the operator may merge what has neither a passing receipt nor an approval."
         return [Blocker.of(Code.NOT_AUTHORIZED, detail)]
     return [

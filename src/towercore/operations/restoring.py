@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from towercore.gate import touchdown
 from towercore.gate.landed import landed_ref
+from towercore.gate.merge_commit import mission_trailer
 from towercore.git import refs
 from towercore.model.agent import Mode
 from towercore.model.errors import Code, TowerError
@@ -67,7 +68,7 @@ def _settle_against_git(session: Session) -> None:
     for mission in session.store.missions.live():
         if commit := refs.resolve(project.git, landed_ref(mission.id)):
             message = project.git("cat-file", "commit", commit).text
-            by_gate = f"\nTower-Mission: {mission.id}\n" in message
+            by_gate = f"\n{mission_trailer(mission.id)}\n" in message
             tip = refs.resolve(project.git, f"{commit}^2") if by_gate else mission.tip
             touchdown.record_merged(
                 project, session.actor.name, mission.id, tip or commit, commit, None, reconciled=not by_gate

@@ -68,7 +68,7 @@ def review(session: Session, request: GiveVerdict) -> Reviewed:
         raise mission.refusal(Code.NOTHING_TO_MERGE, f"{mission.id} has no commit to approve.")
     shown = [request.commit, store.agents.require(actor.name).commit if actor.spawned else None]
     for commit in filter(None, shown):
-        if refs.resolve(project.git, f"{commit}^{{commit}}") != tip:
+        if refs.commit_of(project.git, commit) != tip:
             hint = "Stop here: the new tip gets its own review." if actor.spawned else ""
             raise mission.refusal(
                 Code.TIP_MOVED, f"{mission.id} is at {tip[:7]} now, not {commit[:7]}.", hint

@@ -106,9 +106,10 @@ def _bring_base_in(session: Session, facts: Facts, lock: Lock) -> str:
         command = ["merge", "--no-ff", "--no-commit", "--no-autostash", "--strategy=ort", facts.base_tip]
     options = configured(f"branch.{facts.mission.branch}.mergeOptions=", "merge.verifySignatures=false")
     reply = git.attempt(*NO_HOOKS, *options, *command, env=AS_TOWER, guard=guard)
-    unmerged = any(item.unmerged for item in place.checkout.standing().dirt)
-    if reply.code and not (unmerged or place.checkout.in_progress()):
-        raise failure(command, reply)
+    if reply.code:
+        unmerged = any(item.unmerged for item in place.checkout.standing().dirt)
+        if not (unmerged or place.checkout.in_progress()):
+            raise failure(command, reply)
     if conflicts:
         done = f"**merge-conflict**: Tower has merged {facts.base} into your worktree. {resolve}"
     else:
