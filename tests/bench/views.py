@@ -1,7 +1,6 @@
 """How fast the diff and the tail are. Each is timed from the key, in a control room that is new."""
 
 import asyncio
-import gc
 import json
 import time
 
@@ -11,6 +10,7 @@ from view_host import hosted
 
 from towercore.model.limits import MIB
 from towercore.store.transcripts import TranscriptWriter
+from towertui.app import _collect_little_and_often
 from towertui.widgets.tail import TailView
 
 PANE = (110, 46)
@@ -52,11 +52,11 @@ def _time_to_show(repo, move, key, text):
 
 async def _flood(path):
     """Each line is read and parsed: a burst is too small to skip. Writing is not timed."""
-    gc.set_threshold(100_000)  # as the program does
     writer, process = TranscriptWriter(path), psutil.Process()
     async with hosted(TailView(), PANE) as operator:
         operator.view.follow_transcripts([("worker-m1", path)])
         await operator.rests()
+        _collect_little_and_often()  # as the control room does, once it has started
         before = peak = process.memory_info().rss
         seconds = 0
         for burst in range(BURSTS):
